@@ -1,0 +1,147 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "ibdetect/options.h"
+
+namespace ibdetect {
+
+/// `unknown` means "could not look", and `skipped` "not asked for". Neither is a pass.
+enum class Status { skipped, pass, unknown, fail };
+
+enum class Severity { info, warning, error };
+
+const char* to_string(Check check);
+const char* to_string(Mode mode);
+const char* to_string(Status status);
+const char* to_string(Severity severity);
+
+struct CheckResult {
+  Status status = Status::skipped;
+  bool deciding = false;  ///< `Report::outcome` depends on it
+  std::string summary;
+};
+
+/// What was seen, and what to do next. `code` is stable; the prose is not.
+struct Finding {
+  Check check = Check::build;
+  std::string code;
+  Severity severity = Severity::info;
+  std::string message;
+  std::string fix;
+};
+
+/// The files that the link test proved.
+struct Verbs {
+  std::string include_dir;
+  std::string library;
+  std::string version;  ///< the rdma-core release; empty if the files do not say
+};
+
+struct Port {
+  int number = 0;
+  std::string state;       ///< active, armed, init, down or unknown
+  std::string link_layer;  ///< infiniband, ethernet or unknown
+  std::optional<int> mtu;
+  std::optional<double> rate_gbps;
+  std::optional<int> gid_index;  ///< the GID to use on this port
+  bool usable = false;           ///< Gloo can run on it
+};
+
+struct Device {
+  std::string name;
+  std::string kind;  ///< infiniband (Omni-Path too), roce, iwarp, efa, usnic or unknown
+  std::string firmware;
+  std::vector<Port> ports;
+};
+
+/// The values for Gloo's `transport::ibverbs::attr`. They hold for this run, not for a build.
+struct Selection {
+  std::string device;
+  int port = 0;
+  std::optional<int> gid_index;  ///< empty when the GID table could not be read
+};
+
+struct Gloo {
+  std::string include_dir;
+  std::string library;
+  bool has_ibverbs = false;
+  /// False for the older kind, in which only the class algorithms work over ibverbs.
+  bool has_unbound_buffers = false;
+};
+
+/// A library that accompanies a toolkit, such as cuDNN.
+struct Part {
+  std::string version;
+  std::string include_dir;
+  std::string library;
+};
+
+struct NearestPort {
+  Selection port;
+  /// PIX (at most one PCI bridge), PXB (several), PHB (a host bridge) or SYS (across NUMA nodes).
+  std::string distance;
+};
+
+struct Accelerator {
+  std::string name;
+  std::string architecture;  ///< such as 90 or gfx942; empty if the driver does not say
+  std::string pci_address;
+  std::optional<NearestPort> nearest_port;  ///< filled in by the `gpudirect` check
+};
+
+/// Toolkit, driver and hardware are separate answers: `found` speaks of the toolkit alone.
+struct Backend {
+  bool found = false;
+  std::string version;
+  std::string root;
+  std::string compiler;               ///< nvcc, hipcc or popc
+  std::map<std::string, Part> parts;  ///< by lower-case name; the runtime library is among them
+  std::vector<std::string> architectures;
+  std::string driver_version;
+  std::vector<Accelerator> devices;
+  std::string ipu_access;  ///< IPU only: local, fabric or none; empty if not known
+};
+
+/// A place where libibverbs was looked for.
+struct SearchStep {
+  std::string source;  ///< such as LIBRARY_PATH or pkg-config
+  std::string path;
+  std::string result;
+};
+
+struct Report {
+  bool enabled = false;  ///< Gloo's InfiniBand transport should be built
+  std::string reason;
+  Mode mode = Mode::automatic;
+  /// The answer to the question asked: the required checks if there are any, else `enabled`.
+  Status outcome = Status::fail;
+  /// False when a required check, or `build` in mode `on`, did not pass.
+  bool requirements_met = true;
+
+  std::map<Check, CheckResult> checks;  ///< build, device, port, and those asked for
+  std::optional<Verbs> verbs;
+  std::optional<Gloo> gloo;
+  std::map<Check, Backend> backends;
+  std::vector<Finding> findings;  ///< the most severe first
+  std::vector<SearchStep> search;
+
+  // The machine where the job will run; with several targets, the first.
+  std::vector<Device> devices;
+  std::optional<Selection> selected;
+  std::string devinfo;          ///< the ibv_devinfo that was run
+  std::string runtime_version;  ///< the release of the libibverbs that the loader finds
+  std::optional<std::uint64_t> memlock_bytes;  ///< empty when nothing limits it
+
+  [[nodiscard]] Status status(Check check) const {
+    const auto found = checks.find(check);
+    return found == checks.end() ? Status::skipped : found->second.status;
+  }
+  [[nodiscard]] bool passed(Check check) const { return status(check) == Status::pass; }
+};
+
+}  // namespace ibdetect
