@@ -1,0 +1,88 @@
+"""The states of a machine that the rig stages, and what ib-detect should say of each."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from guest import PROVIDERS, Guest
+
+STAGE_FUNCTIONS = Path(__file__).with_name("stage.sh").read_text()
+
+
+@dataclass(frozen=True)
+class State:
+    name: str
+    setup: str  # shell, with the functions of stage.sh
+    findings: tuple[str, ...] = ()  # must be reported
+    may_find: tuple[str, ...] = ()  # also true here; any further warning or error is a false alarm
+    # Where Gloo works, the right device, port and GID index. Elsewhere, words from Gloo's error.
+    works_on: tuple[str, int, int] | None = None
+    gloo_error: str = ""
+    runner: str = ""  # a command prefix that sets the job's user and limits
+
+
+def nobody(memlock: str = "unlimited") -> str:
+    return f"prlimit --memlock={memlock} setpriv --reuid 65534 --regid 65534 --clear-groups"
+
+
+ONE = "add_device 0"
+TWO = "add_device 0; add_device 1"
+NOT_LISTED = "Unable to find device"
+NOT_REGISTERED = "mr_"  # the null memory region, in each of the checks that may meet it first
+UNREACHABLE = "101 vs 0"
+
+STATES = {state.name: state for state in (
+    State("healthy", ONE, works_on=("rxe0", 1, 1)),
+    State("no-device", "", ("no-device",), gloo_error="No ibverbs devices present"),
+    State("port-down", f"{ONE}; take_down 0", ("port-down",), gloo_error=UNREACHABLE),
+    State("first-down", f"{TWO}; take_down 0", ("default-device-unusable",), ("port-down",),
+          works_on=("rxe1", 1, 1)),
+
+    State("provider-hidden", f"{ONE}; hide /etc/libibverbs.d {PROVIDERS}", ("provider-missing",),
+          gloo_error=NOT_LISTED),
+    State("all-nodes-hidden", f"{TWO}; rm /dev/infiniband/uverbs*", ("device-node-missing",),
+          gloo_error=NOT_LISTED),
+    State("some-nodes-hidden", f"{TWO}; rm /dev/infiniband/uverbs0", ("device-node-missing",),
+          works_on=("rxe1", 1, 1)),
+    State("first-node-unreadable", f"{TWO}; chmod 600 /dev/infiniband/uverbs0",
+          ("device-permission",), ("default-device-unusable",), works_on=("rxe1", 1, 1),
+          runner=nobody()),
+    State("only-node-unreadable", f"{ONE}; chmod 600 /dev/infiniband/uverbs0",
+          ("device-permission",), gloo_error=NOT_LISTED, runner=nobody()),
+
+    State("memlock-0", ONE, ("memlock-low",), ("traffic-failed",), gloo_error=NOT_REGISTERED,
+          runner=nobody("0")),
+    State("memlock-64k", ONE, ("memlock-low",), ("traffic-failed",), gloo_error=NOT_REGISTERED,
+          runner=nobody("65536")),
+    State("memlock-1m", ONE, ("memlock-low",), works_on=("rxe0", 1, 1), runner=nobody("1048576")),
+    State("memlock-unlimited", ONE, works_on=("rxe0", 1, 1), runner=nobody()),
+    # CAP_IPC_LOCK lifts the limit.
+    State("memlock-0-as-root", ONE, works_on=("rxe0", 1, 1), runner="prlimit --memlock=0"),
+
+    # Leaves link-local at 0, global IPv6 at 2 and IPv4 at 4.
+    State("gid-holes",
+          f"{ONE}; add_address 0 2 2001:db8::1/64; add_address 0 3 192.0.2.101/32;"
+          "add_address 0 4 192.0.2.102/32;"
+          "remove_address 0 1 192.0.2.1/32; remove_address 0 3 192.0.2.101/32",
+          works_on=("rxe0", 1, 4)),
+    State("gid-ipv6-only",
+          f"{ONE}; add_address 0 2 2001:db8::1/64; remove_address 0 1 192.0.2.1/32",
+          works_on=("rxe0", 1, 2)),
+    State("gid-link-local", f"{ONE}; remove_address 0 1 192.0.2.1/32", ("gid-link-local",),
+          works_on=("rxe0", 1, 0)),
+    # The link-local GID stays in the table with no address behind it. Only traffic shows that.
+    State("gid-unroutable", f"{ONE}; remove_address 0 1 192.0.2.1/32; disable_ipv6 d0",
+          ("gid-link-local", "traffic-failed"), gloo_error=UNREACHABLE),
+    State("gid-missing", "add_device_without_gid 0", ("gid-missing",), gloo_error="22 vs 0"),
+)}
+
+
+@contextmanager
+def staged(guest: Guest, setup: str) -> Iterator[None]:
+    """Runs `setup` with the functions of stage.sh, and undoes it afterwards."""
+    try:
+        guest.output(f"{STAGE_FUNCTIONS}\n{setup}")
+        yield
+    finally:
+        guest.output(f"{STAGE_FUNCTIONS}\nunstage")
