@@ -28,6 +28,7 @@ struct BuildContext {
   std::optional<bool> use_ibverbs;  ///< the user's own USE_IBVERBS
   std::string gloo_root;
   std::string cuda_root;
+  std::string cuda_compiler;
   std::string cuda_host_compiler;
   std::string cuda_architectures;  ///< as in CMAKE_CUDA_ARCHITECTURES
   std::string rocm_root;

@@ -81,17 +81,19 @@ struct Part {
   std::string library;
 };
 
-struct NearestPort {
-  Selection port;
-  /// PIX (at most one PCI bridge), PXB (several), PHB (a host bridge) or SYS (across NUMA nodes).
-  std::string distance;
-};
-
 struct Accelerator {
   std::string name;
   std::string architecture;  ///< such as 90 or gfx942; empty if the driver does not say
   std::string pci_address;
-  std::optional<NearestPort> nearest_port;  ///< filled in by the `gpudirect` check
+};
+
+/// A GPU and the usable RDMA port nearest to it.
+struct GpuRoute {
+  Accelerator gpu;
+  std::optional<Selection> port;
+  /// PIX (at most one PCI switch), PXB (several), PHB (a host bridge), SYS (across NUMA nodes)
+  /// or unknown.
+  std::string distance;
 };
 
 /// Toolkit, driver and hardware are separate answers: `found` speaks of the toolkit alone.
@@ -104,7 +106,8 @@ struct Backend {
   std::vector<std::string> architectures;
   std::string driver_version;
   std::vector<Accelerator> devices;
-  std::string ipu_access;  ///< IPU only: local, fabric or none; empty if not known
+  std::string ipu_access;      ///< IPU only: local, fabric or none; empty if not known
+  std::string pytorch_needed;  ///< IPU only: the PyTorch version that this PopTorch needs
 };
 
 /// A place where libibverbs was looked for.
@@ -133,6 +136,7 @@ struct Report {
   // The machine where the job will run; with several targets, the first.
   std::vector<Device> devices;
   std::optional<Selection> selected;
+  std::vector<GpuRoute> gpudirect;
   std::string devinfo;          ///< the ibv_devinfo that was run
   std::string runtime_version;  ///< the release of the libibverbs that the loader finds
   std::optional<std::uint64_t> memlock_bytes;  ///< empty when nothing limits it

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <array>
+#include <chrono>
+#include <string>
+
+#include "host/descriptor.h"
+#include "host/host.h"
+
+namespace ibdetect {
+
+using Clock = std::chrono::steady_clock;
+
+/// A command running in a process group of its own. When it ends, times out or is destroyed,
+/// the whole group is killed and its scratch folder removed.
+class Child {
+ public:
+  Child(const Command& command, Clock::time_point deadline);
+  Child(const Child&) = delete;
+  Child& operator=(const Child&) = delete;
+  ~Child();
+
+  /// Takes what output is ready, and notices the end or the deadline. Never blocks.
+  void advance();
+
+  [[nodiscard]] bool running() const { return pid_ > 0; }
+  /// Standard output and error; -1 once closed.
+  [[nodiscard]] std::array<int, 2> pipes() const { return {pipes_[0].get(), pipes_[1].get()}; }
+  [[nodiscard]] const Process& result() const { return result_; }
+
+ private:
+  std::string make_scratch(const std::string& source);
+  std::string spawn(const Command& command);
+  void drain(std::size_t stream);
+  void finish(Ending ending, int code);
+
+  Clock::time_point deadline_;
+  pid_t pid_ = -1;
+  std::array<Descriptor, 2> pipes_;
+  std::size_t bytes_seen_ = 0;
+  std::string scratch_;
+  Process result_;
+};
+
+}  // namespace ibdetect

@@ -1,0 +1,196 @@
+#include "host/files.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <sys/stat.h>
+
+#include <array>
+#include <cerrno>
+#include <chrono>
+#include <climits>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <system_error>
+
+#include "host/descriptor.h"
+
+namespace ibdetect {
+namespace {
+
+constexpr std::size_t large_file_bytes = std::size_t{16} << 20;
+
+/// Passes the file to `consume` piece by piece, until that returns false.
+template <class Consume>
+Answer read_pieces(const std::string& path, std::size_t limit, Consume consume) {
+  struct stat info {};
+  if (::stat(path.c_str(), &info) != 0) return answer_for(errno);
+  if (!S_ISREG(info.st_mode)) return {Outcome::absent, {}};
+  const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  if (!file.is_open()) return answer_for(errno);
+  std::array<char, 65536> buffer;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+  while (limit > 0) {
+    const ssize_t count = ::read(file.get(), buffer.data(), std::min(limit, buffer.size()));
+    if (count < 0 && errno == EINTR) continue;
+    if (count < 0) return answer_for(errno);
+    const std::string_view piece(buffer.data(), static_cast<std::size_t>(count));
+    if (piece.empty() || !consume(piece)) break;
+    limit -= piece.size();
+  }
+  return {Outcome::ok, {}};
+}
+
+std::size_t find_bytes(std::string_view text, std::size_t from, const std::string& needle) {
+  const void* found =
+      ::memmem(text.data() + from, text.size() - from, needle.data(), needle.size());
+  if (found == nullptr) return std::string_view::npos;
+  return static_cast<std::size_t>(static_cast<const char*>(found) - text.data());
+}
+
+/// Appends the lines of `text` that hold a needle, in their order.
+void keep_matches(std::string_view text, const Strings& needles, std::string& kept) {
+  std::vector<std::size_t> starts;
+  for (const std::string& needle : needles) {
+    for (std::size_t at = find_bytes(text, 0, needle); at != std::string_view::npos;) {
+      starts.push_back(text.rfind('\n', at) + 1);
+      at = find_bytes(text, std::min(text.find('\n', at), text.size()), needle);
+    }
+  }
+  std::sort(starts.begin(), starts.end());
+  starts.erase(std::unique(starts.begin(), starts.end()), starts.end());
+  for (const std::size_t start : starts) {
+    std::string_view rest = text.substr(start);
+    kept.append(next_line(rest)).append("\n");
+  }
+}
+
+int write_to(const std::string& path, const char* mode, std::string_view content) {
+  std::FILE* file = std::fopen(path.c_str(), mode);
+  if (file == nullptr) return errno;
+  const bool written = std::fwrite(content.data(), 1, content.size(), file) == content.size();
+  return std::fclose(file) == 0 && written ? 0 : errno;
+}
+
+}  // namespace
+
+std::string error_text(int error) { return std::generic_category().message(error); }
+
+Answer answer_for(int error) {
+  switch (error) {
+    case ENOENT:
+    case ENOTDIR:
+    case ELOOP:
+    case ENAMETOOLONG:
+    case EINVAL: return {Outcome::absent, {}};  // also how sysfs says "empty"
+    case EACCES:
+    case EPERM: return {Outcome::denied, {}};
+    default: return {Outcome::failed, {}};
+  }
+}
+
+Answer file_kind(const std::string& path) {
+  struct stat info {};
+  if (::stat(path.c_str(), &info) != 0) return answer_for(errno);
+  if (S_ISDIR(info.st_mode)) return {Outcome::ok, "dir"};
+  if (!S_ISREG(info.st_mode)) return {Outcome::ok, "special"};
+  if (static_cast<std::size_t>(info.st_size) > large_file_bytes) return {Outcome::ok, "large"};
+  return {Outcome::ok, (info.st_mode & 0111) != 0 ? "program" : "file"};
+}
+
+Answer link_text(const std::string& path) {
+  std::array<char, PATH_MAX> buffer{};
+  const ssize_t length = ::readlink(path.c_str(), buffer.data(), buffer.size() - 1);
+  return length < 0 ? answer_for(errno) : Answer{Outcome::ok, buffer.data()};
+}
+
+Answer resolved_path(const std::string& path) {
+  std::array<char, PATH_MAX> buffer{};
+  if (::realpath(path.c_str(), buffer.data()) == nullptr) return answer_for(errno);
+  return {Outcome::ok, buffer.data()};
+}
+
+Answer list_directory(const std::string& path, std::string_view prefix) {
+  DIR* directory = ::opendir(path.c_str());
+  if (directory == nullptr) return answer_for(errno);
+  Strings names;
+  while (const dirent* entry = ::readdir(directory)) {
+    const std::string_view name = entry->d_name;
+    if (starts_with(name, prefix) && name != "." && name != "..") names.emplace_back(name);
+  }
+  ::closedir(directory);
+  std::sort(names.begin(), names.end(), natural_less);
+  return {Outcome::ok, join(names, "\n")};
+}
+
+Answer read_file(const std::string& path, std::size_t limit) {
+  std::string text;
+  Answer result = read_pieces(path, limit, [&](std::string_view piece) {
+    text += piece;
+    return true;
+  });
+  if (result.ok()) result.text = std::move(text);
+  return result;
+}
+
+Answer matching_lines(const std::string& path, const Strings& needles) {
+  constexpr std::size_t most_kept = 65536;
+  std::string pending;
+  std::string kept;
+  Answer result = read_pieces(path, large_file_bytes, [&](std::string_view piece) {
+    pending += piece;
+    const std::size_t whole_lines = pending.rfind('\n') + 1;
+    keep_matches(std::string_view(pending).substr(0, whole_lines), needles, kept);
+    pending.erase(0, whole_lines);
+    return kept.size() < most_kept && pending.size() < most_kept;
+  });
+  keep_matches(pending, needles, kept);
+  if (result.ok()) result.text = std::move(kept);
+  return result;
+}
+
+Answer needles_found(const std::string& path, const Strings& needles) {
+  constexpr std::size_t most_read = std::size_t{1} << 30;
+  constexpr std::size_t overlap = 256;
+  std::string window;
+  Strings found;
+  Answer result = read_pieces(path, most_read, [&](std::string_view piece) {
+    window.erase(0, window.size() - std::min(window.size(), overlap));
+    window += piece;
+    for (const std::string& needle : needles) {
+      if (find_bytes(window, 0, needle) != std::string_view::npos) add_once(found, needle);
+    }
+    return found.size() < needles.size();
+  });
+  if (result.ok()) result.text = join(found, "\n");
+  return result;
+}
+
+int save_file(const std::string& path, std::string_view content) {
+  if (file_kind(path).text == "special") return write_to(path, "we", content);
+  for (std::size_t slash = path.find('/', 1); slash != std::string::npos;
+       slash = path.find('/', slash + 1)) {
+    ::mkdir(path.substr(0, slash).c_str(), 0777);
+  }
+  return write_atomically(or_else(resolved_path(path).text, path), content);
+}
+
+int write_atomically(const std::string& path, std::string_view content) {
+  // Process ids repeat across the nodes that share a folder, so the clock is in the name too.
+  const auto now = std::chrono::system_clock::now().time_since_epoch().count();
+  const std::string draft =
+      path + "." + std::to_string(::getpid()) + "-" + std::to_string(now) + ".tmp";
+  int error = write_to(draft, "wxe", content);
+  if (error == 0 && std::rename(draft.c_str(), path.c_str()) != 0) error = errno;
+  if (error != 0) ::unlink(draft.c_str());
+  return error;
+}
+
+void remove_tree(const std::string& path) {
+  const auto remove_entry = [](const char* entry, const struct stat*, int, FTW*) {
+    return std::remove(entry);
+  };
+  ::nftw(path.c_str(), remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+}
+
+}  // namespace ibdetect

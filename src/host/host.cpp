@@ -1,0 +1,71 @@
+#include "host/host.h"
+
+#include "support/path.h"
+
+namespace ibdetect {
+
+Answer Host::ask(Query query, const std::string& subject) {
+  Answer result = answer(query, subject);
+  if (result.outcome == Outcome::failed || result.outcome == Outcome::unrecorded) ++gaps_;
+  return result;
+}
+
+bool Host::is_file(const std::string& path) {
+  const std::string found = kind(path);
+  return found == "file" || found == "program" || found == "large";
+}
+
+Strings Host::list(const std::string& dir, const std::string& prefix) {
+  return split(ask(Query::list, join_path(dir, prefix + "*")).text, "\n");
+}
+
+Strings Host::newest_first(const std::string& dir, const std::string& prefix) {
+  Strings paths = list(dir, prefix);
+  for (std::string& path : paths) path = join_path(dir, path);
+  std::reverse(paths.begin(), paths.end());
+  return paths;
+}
+
+std::string Host::value(const std::string& path) {
+  return std::string(trim(ask(Query::text, path).text));
+}
+
+std::string Host::lines(const std::string& path, const Strings& needles) {
+  return ask(Query::lines, join(needles, "|") + " " + path).text;
+}
+
+Strings Host::search(const std::string& path, const Strings& needles) {
+  return split(ask(Query::search, join(needles, "|") + " " + path).text, "\n");
+}
+
+std::string Host::absolute(const std::string& path) {
+  if (path.empty()) return {};
+  const std::string tidy =
+      tidy_path(starts_with(path, "/") ? path : join_path(system("cwd"), path));
+  return contains(tidy, "/..") ? or_else(real_path(tidy), tidy) : tidy;
+}
+
+Strings Host::path_list(const std::string& variable) {
+  Strings entries = split(env(variable), variable == "LD_LIBRARY_PATH" ? ":;" : ":");
+  for (std::string& entry : entries) entry = absolute(entry);
+  return entries;
+}
+
+std::string Host::find_program(const std::string& name) {
+  const auto runs = [this](const std::string& path) {
+    const std::string found = kind(path);
+    return found == "program" || found == "large";
+  };
+  if (name.empty()) return {};
+  if (contains(name, "/")) {
+    const std::string path = absolute(name);
+    return runs(path) ? path : std::string();
+  }
+  for (const std::string& dir : split(or_else(env("PATH"), "/usr/bin:/bin"), ":")) {
+    std::string path = join_path(absolute(dir), name);
+    if (runs(path)) return path;
+  }
+  return {};
+}
+
+}  // namespace ibdetect

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <atomic>
+#include <map>
+#include <string>
+
+#include "host/child.h"
+#include "host/host.h"
+
+namespace ibdetect {
+
+/// This machine. Destroying it kills whatever it started.
+class LiveHost final : public Host {
+ public:
+  /// Each child gets `timeout` seconds. Once `cancel` is set, waiting throws Error.
+  LiveHost(double timeout, const std::atomic<bool>* cancel) : timeout_(timeout), cancel_(cancel) {}
+
+  Answer answer(Query query, const std::string& subject) override;
+  const Process& run(const Command& command) override;
+  void start(const Command& command) override { child_for(command); }
+  bool ends_at_once(const Command& command) override;
+
+ private:
+  Child& child_for(const Command& command);
+  void wait_for(const Child& awaited, Clock::time_point until);
+
+  double timeout_;
+  const std::atomic<bool>* cancel_;
+  std::map<std::string, Child> children_;
+};
+
+}  // namespace ibdetect

@@ -1,0 +1,12 @@
+// Stands in for the snapshot reader in builds that have no nlohmann-json.
+#include "host/snapshot_file.h"
+#include "ibdetect/detect.h"
+
+namespace ibdetect {
+
+Recording read_snapshot(const std::string& path) {
+  throw Error(path +
+              ": this copy of ib-detect was built without nlohmann-json, which snapshots need");
+}
+
+}  // namespace ibdetect
