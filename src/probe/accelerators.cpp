@@ -1,0 +1,190 @@
+#include "probe/accelerators.h"
+
+#include "probe/kernel.h"
+#include "support/path.h"
+
+namespace ibdetect {
+namespace {
+
+std::string hex_digits(int value, int width) {
+  std::string text;
+  for (; width > 0 || value > 0; --width, value >>= 4) {
+    text.insert(0, 1, "0123456789abcdef"[value & 0xf]);
+  }
+  return text;
+}
+
+/// Applies a list such as CUDA_VISIBLE_DEVICES to the GPUs that are still visible. Entries are
+/// indices or prefixes of `ids`, and the first that names no GPU ends the list.
+void apply_visibility(Host& host, const std::string& variable, const Strings& ids,
+                      GpuFacts& facts) {
+  const Answer setting = host.ask(Query::env, variable);
+  if (!setting.ok()) return;
+  std::vector<std::size_t> before;
+  for (std::size_t i = 0; i < facts.gpus.size(); ++i) {
+    if (facts.gpus[i].visible) before.push_back(i);
+  }
+  std::vector<std::size_t> kept;
+  for (const std::string& word : split(setting.text, ", ")) {
+    // Which GPU holds a MIG instance, or has an id that we did not read, is not known.
+    if (starts_with(word, "MIG-") || (starts_with(word, "GPU-") && ids.empty())) return;
+    const std::size_t count = kept.size();
+    const auto index = leading_number(word);
+    if (index && *index < before.size()) kept.push_back(before[*index]);
+    for (std::size_t i = 0; !index && i < ids.size() && kept.size() == count; ++i) {
+      if (starts_with(ids[i], word)) kept.push_back(i);
+    }
+    if (kept.size() == count) break;
+    if (index && variable == "CUDA_VISIBLE_DEVICES" && !ids.empty()) {
+      facts.order_is_sure = host.env("CUDA_DEVICE_ORDER") == "PCI_BUS_ID";
+    }
+  }
+  for (std::size_t i = 0; i < facts.gpus.size(); ++i) facts.gpus[i].visible = has(kept, i);
+}
+
+void add_gpu(Host& host, const Accelerator& gpu, GpuFacts& facts) {
+  facts.gpus.push_back({gpu, true, pci_place(host, "/sys/bus/pci/devices/" + gpu.pci_address)});
+}
+
+/// Lists the GPUs, and returns their UUIDs.
+Strings ask_nvidia_smi(Host& host, GpuFacts& facts) {
+  const std::string tool = host.find_program("nvidia-smi");
+  if (tool.empty()) return {};
+  const auto query = [&](const std::string& fields) -> const Process& {
+    const std::string argument = "--query-gpu=uuid,pci.bus_id,driver_version," + fields;
+    return host.run(
+        {"nvidia-smi " + fields, {tool, argument, "--format=csv,noheader"}, {}, false, {}});
+  };
+  const Process* run = &query("compute_cap,name");
+  const bool has_capability = !contains(run->out + run->err, "not a valid field");
+  if (!has_capability) run = &query("name");  // drivers before 510
+
+  Strings uuids;
+  const std::size_t name_at = has_capability ? 4 : 3;
+  for (const std::string& line : split(run->out, "\n")) {
+    Strings cells = split(line, ",");
+    if (cells.size() <= name_at || !starts_with(cells[0], "GPU-") || uuids.size() >= 1024) continue;
+    for (std::string& cell : cells) cell = excerpt(cell);
+    const std::string address = lower(cells[1].substr(cells[1].size() > 12 ? 4 : 0));
+    const std::string arch = has_capability ? replace_all(first_version(cells[3]), ".", "") : "";
+    add_gpu(host, {cells[name_at], arch, address}, facts);
+    facts.driver_version = first_version(cells[2]);
+    uuids.push_back(cells[0]);
+  }
+  if (run->ending != Ending::exited) {
+    facts.complete = false;
+    facts.problem = "nvidia-smi did not finish";
+  } else if (uuids.empty() && run->code != 0 && !contains(run->out, "No devices were found")) {
+    facts.problem = "nvidia-smi says: " + excerpt(run->out + run->err);
+  }
+  return uuids;
+}
+
+std::string find_stub_driver(Host& host) {
+  for (const std::string& dir : host.path_list("LD_LIBRARY_PATH")) {
+    const std::string driver = host.real_path(join_path(dir, "libcuda.so.1"));
+    if (!driver.empty()) return contains(driver, "/stubs/") ? dir : "";
+    if (name_of(dir) == "stubs" && host.exists(join_path(dir, "libcuda.so"))) return dir;
+  }
+  return {};
+}
+
+int kfd_property(std::string_view properties, const std::string& name) {
+  while (!properties.empty()) {
+    const std::string_view line = next_line(properties);
+    if (starts_with(line, name + " ")) return leading_int(line.substr(name.size())).value_or(0);
+  }
+  return 0;
+}
+
+}  // namespace
+
+GpuFacts probe_nvidia(Host& host) {
+  const std::size_t gaps = host.gaps();
+  GpuFacts facts;
+  facts.driver_version = first_version(host.lines("/proc/driver/nvidia/version", {"NVRM"}));
+  const Strings uuids = ask_nvidia_smi(host, facts);
+  if (uuids.empty()) {
+    for (const std::string& address : host.list("/proc/driver/nvidia/gpus")) {
+      const std::string model =
+          host.lines("/proc/driver/nvidia/gpus/" + address + "/information", {"Model:"});
+      add_gpu(host, {excerpt(after(model, ":")), {}, address}, facts);
+    }
+  }
+  apply_visibility(host, "CUDA_VISIBLE_DEVICES", uuids, facts);
+  facts.stub_driver = find_stub_driver(host);
+  facts.complete = facts.complete && host.gaps() == gaps;
+  return facts;
+}
+
+GpuFacts probe_amd(Host& host) {
+  const std::size_t gaps = host.gaps();
+  GpuFacts facts;
+  const std::string nodes = "/sys/class/kfd/kfd/topology/nodes";
+  for (const std::string& node : host.list(nodes)) {
+    const std::string properties =
+        host.lines(join_path(nodes, node) + "/properties",
+                   {"simd_count", "gfx_target_version", "domain", "location_id"});
+    if (kfd_property(properties, "simd_count") == 0) continue;  // a CPU, or hidden from us
+    const int target = kfd_property(properties, "gfx_target_version");
+    const int location = kfd_property(properties, "location_id");
+    const std::string arch = "gfx" + std::to_string(target / 10000 % 100) +
+                             hex_digits(target / 100 % 100, 1) + hex_digits(target % 100, 1);
+    const std::string address =
+        hex_digits(kfd_property(properties, "domain"), 4) + ":" + hex_digits(location >> 8, 2) +
+        ":" + hex_digits(location >> 3 & 0x1f, 2) + "." + hex_digits(location & 7, 1);
+    add_gpu(host, {"AMD GPU", target == 0 ? "" : arch, address}, facts);
+  }
+  if (!facts.gpus.empty()) {
+    facts.driver_version = host.value("/sys/module/amdgpu/version");
+    facts.kfd_access = host.ask(Query::access, "/dev/kfd").outcome;
+    apply_visibility(host, "ROCR_VISIBLE_DEVICES", {}, facts);
+    // HIP reads its own variable, else CUDA's, and ignores one that is empty.
+    const char* variable =
+        host.env_set("HIP_VISIBLE_DEVICES") ? "HIP_VISIBLE_DEVICES" : "CUDA_VISIBLE_DEVICES";
+    if (host.env_set(variable)) apply_visibility(host, variable, {}, facts);
+  }
+  facts.complete = host.gaps() == gaps;
+  return facts;
+}
+
+IpuFacts probe_ipus(Host& host) {
+  const std::size_t gaps = host.gaps();
+  IpuFacts facts;
+  for (const std::string& address : host.list("/sys/bus/pci/devices")) {
+    if (host.value("/sys/bus/pci/devices/" + address + "/vendor") == "0x1d95") {
+      facts.local.push_back({"Graphcore IPU", {}, address});
+    }
+  }
+  if (facts.local.empty() && host.exists("/dev/ipu0"))
+    facts.local.push_back({"Graphcore IPU", {}, {}});
+
+  if (host.env_set("IPUOF_VIPU_API_HOST") || host.env_set("IPUOF_VIPU_API_PARTITION_ID")) {
+    facts.fabric_config = "the IPUOF_VIPU_API_* variables";
+  } else if (host.env_set("IPUOF_CONFIG_PATH")) {
+    facts.fabric_config = "IPUOF_CONFIG_PATH";
+  }
+  for (const auto& dir : Strings{host.env("HOME") + "/.ipuof.conf.d", "/etc/ipuof.conf.d"}) {
+    for (const std::string& name : host.list(dir)) {
+      if (ends_with(name, ".conf")) facts.fabric_config = or_else(facts.fabric_config, dir);
+    }
+  }
+  facts.complete = host.gaps() == gaps;
+  return facts;
+}
+
+Strings probe_peer_memory(Host& host) {
+  Strings loaded;
+  const Strings nvidia_modules = {"nvidia_peermem", "nv_peer_mem"};
+  const Strings lines = split(host.lines("/proc/modules", nvidia_modules), "\n");
+  for (const std::string& module : nvidia_modules) {
+    const auto names_it = [&](const std::string& line) { return starts_with(line, module + " "); };
+    if (std::any_of(lines.begin(), lines.end(), names_it)) loaded.push_back(module);
+  }
+  for (const char* dir : {"/sys/kernel/mm", "/sys/kernel", "/sys"}) {
+    if (host.exists(join_path(dir, "memory_peers/amdkfd/version"))) add_once(loaded, "amdkfd");
+  }
+  return loaded;
+}
+
+}  // namespace ibdetect

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "probe/facts.h"
+
+// Drivers and hardware, which are separate from the toolkits. No GPU library is loaded, and no
+// other host is contacted.
+namespace ibdetect {
+
+GpuFacts probe_nvidia(Host& host);
+GpuFacts probe_amd(Host& host);
+IpuFacts probe_ipus(Host& host);
+Strings probe_peer_memory(Host& host);
+
+}  // namespace ibdetect

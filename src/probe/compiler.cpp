@@ -1,0 +1,114 @@
+#include "probe/compiler.h"
+
+#include "probe/elf.h"
+#include "support/path.h"
+
+namespace ibdetect {
+namespace {
+
+// Every test is compiled as C, which a C++ driver does in half the time that it needs for C++.
+Strings without_language_flags(const Strings& words) {
+  Strings kept;
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    if (words[i] == "-include") {
+      ++i;
+    } else if (!starts_with(words[i], "-std=") && !starts_with(words[i], "--std=") &&
+               words[i] != "-ansi") {
+      kept.push_back(words[i]);
+    }
+  }
+  return kept;
+}
+
+Command dry_run(const Compiler& compiler) {
+  return compile_command(compiler, "compiler", {"-###"}, "int main;\n", {});
+}
+
+void read_link_line(Host& host, const Strings& words, Compiler& compiler) {
+  Strings multiarch;
+  for (const std::string& word : words) {
+    if (starts_with(word, "--sysroot=") && compiler.sysroot.empty()) {
+      compiler.sysroot = host.real_path(word.substr(10));
+    }
+    if (!starts_with(word, "-L/")) continue;
+    const std::string name = name_of(word);
+    if (contains(word, "lib/" + name) && contains(name, "-linux")) add_once(multiarch, name);
+    const std::string dir = host.real_path(word.substr(2));
+    if (!dir.empty()) add_once(compiler.library_dirs, dir);
+  }
+  if (compiler.sysroot == "/") compiler.sysroot.clear();
+  add_once(multiarch, multiarch_name(compiler.arch));
+  compiler.multiarch = multiarch;
+}
+
+}  // namespace
+
+Strings find_command(Host& host, const std::string& setting) {
+  const std::string whole = host.find_program(setting);
+  if (!whole.empty()) return {whole};
+  Strings words = split_words(setting);
+  if (words.empty() || words[0] == setting) return {};
+  words[0] = host.find_program(words[0]);
+  return words[0].empty() ? Strings() : words;
+}
+
+Command compile_command(const Compiler& compiler, const std::string& key, const Strings& before,
+                        const std::string& source, const Strings& following) {
+  Command command{key, compiler.command, {}, true, source};
+  append(command.argv, before);
+  append(command.argv, {"-w", "-O0", "-x", "c", "<scratch>/source", "-x", "none"});
+  append(command.argv, following);
+  append(command.argv, {"-o", "<scratch>/output"});
+  return command;
+}
+
+Compiler find_compiler(Host& host, const Settings& settings) {
+  Compiler compiler;
+  compiler.asked = settings.compiler;
+  for (const char* variable : {"CC", "CXX"}) {
+    if (compiler.asked.empty()) compiler.asked = trim(host.env(variable));
+  }
+  compiler.asked = or_else(compiler.asked, "cc");
+  compiler.arch = arch_name(host.system("arch"));
+  compiler.multiarch = {multiarch_name(compiler.arch)};
+  compiler.sysroot = settings.sysroot == "/" ? "" : settings.sysroot;
+  compiler.cross = settings.build.cross_compiling;
+  compiler.command = find_command(host, compiler.asked);
+  if (compiler.command.empty()) return compiler;
+
+  append(compiler.command, settings.build.compiler_flags);
+  compiler.command = without_language_flags(compiler.command);
+  if (!settings.sysroot.empty()) compiler.command.push_back("--sysroot=" + settings.sysroot);
+  host.start(dry_run(compiler));
+  return compiler;
+}
+
+void describe_compiler(Host& host, Compiler& compiler) {
+  if (compiler.command.empty()) return;
+  const std::string native = compiler.arch;
+  std::string_view link_line;
+  for (std::string_view rest = host.run(dry_run(compiler)).err; !rest.empty();) {
+    const std::string_view line = next_line(rest);
+    if (starts_with(line, "Target: ")) compiler.arch = arch_name(line.substr(8));
+    if (contains(line, "<scratch>") && contains(line, "-L")) link_line = line;
+  }
+  if (compiler.arch == "x86_64" && has(compiler.command, "-m32")) compiler.arch = "i386";
+  read_link_line(host, split_words(link_line), compiler);
+  const bool runs_here = compiler.arch == native || (compiler.arch == "i386" && native == "x86_64");
+  compiler.cross = compiler.cross || !runs_here;
+}
+
+Strings compiler_include_dirs(Host& host, const Compiler& compiler) {
+  Strings dirs;
+  if (compiler.command.empty()) return dirs;
+  const Process& run =
+      host.run(compile_command(compiler, "include-dirs", {"-E", "-v"}, "int main;\n", {}));
+  for (std::string_view rest = after(run.err, "#include <...> search"); !rest.empty();) {
+    const std::string_view line = next_line(rest);
+    if (starts_with(line, "End of search list")) break;
+    if (starts_with(line, "/")) dirs.push_back(host.absolute(std::string(line)));
+  }
+  return dirs;
+}
+
+}  // namespace ibdetect

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "probe/facts.h"
+
+namespace ibdetect {
+
+/// The program and its arguments, for a setting such as CC="ccache gcc". Empty if not found.
+Strings find_command(Host& host, const std::string& setting);
+
+/// Finds the compiler and starts asking it about itself. Until describe_compiler() has run,
+/// the result describes a native compiler with no directories of its own.
+Compiler find_compiler(Host& host, const Settings& settings);
+void describe_compiler(Host& host, Compiler& compiler);
+Strings compiler_include_dirs(Host& host, const Compiler& compiler);
+
+/// A command that gives `source` to the compiler as C, between the two lists of arguments.
+Command compile_command(const Compiler& compiler, const std::string& key, const Strings& before,
+                        const std::string& source, const Strings& following);
+
+}  // namespace ibdetect

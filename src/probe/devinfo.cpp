@@ -1,0 +1,180 @@
+#include "probe/devinfo.h"
+
+#include <arpa/inet.h>
+
+#include "probe/runtime_library.h"
+
+namespace ibdetect {
+namespace {
+
+constexpr std::size_t most_devices = 1024;
+constexpr std::size_t most_ports = 4096;
+constexpr std::size_t most_messages = 256;
+
+void keep_message(std::string_view line, DevinfoFacts& facts) {
+  if (!line.empty() && facts.messages.size() < most_messages)
+    add_once(facts.messages, excerpt(line));
+}
+
+/// The n of "text (n)".
+std::optional<int> bracketed(std::string_view value) { return leading_int(after(value, "(")); }
+
+class DevinfoParser {
+ public:
+  explicit DevinfoParser(DevinfoFacts& facts) : facts_(facts) {}
+
+  void read(std::string_view line) {
+    // Site wrappers often merge the two streams.
+    if (starts_with(line, "Failed to") || starts_with(line, "libibverbs:") ||
+        starts_with(line, "No IB") || starts_with(line, "0 HCAs")) {
+      return keep_message(line, facts_);
+    }
+    const std::size_t colon = line.find(':');
+    if (colon == std::string_view::npos) return;
+    const std::string_view key = line.substr(0, colon);
+    const std::string_view value = trim(line.substr(colon + 1));
+    if (key == "hca_id") {
+      begin_device(value);
+    } else if (device_ != nullptr && key == "port") {
+      begin_port(value);
+    } else if (port_ != nullptr) {
+      read_port(key, value);
+    } else if (device_ != nullptr) {
+      read_device(key, value);
+    }
+  }
+
+ private:
+  void begin_device(std::string_view name) {
+    device_ = nullptr;
+    port_ = nullptr;
+    if (name.empty() || name.size() > 255 || facts_.devices.size() >= most_devices) return;
+    device_ = &facts_.devices.emplace_back();
+    device_->name = name;
+  }
+
+  void begin_port(std::string_view value) {
+    port_ = nullptr;
+    const auto number = leading_int(value);
+    if (!number || ++ports_ > most_ports) return;
+    port_ = &device_->ports.emplace_back();
+    port_->port.number = *number;
+    port_->port.state = "unknown";
+    // Tools from before RoCE print no link layer.
+    port_->port.link_layer = device_->transport == 0 ? "infiniband" : "unknown";
+    lanes_ = 0;
+  }
+
+  void read_device(std::string_view key, std::string_view value) {
+    if (key == "transport") {
+      device_->transport = bracketed(value).value_or(lower(value) == "infiniband" ? 0 : -1);
+    } else if (key == "fw_ver") {
+      device_->firmware = excerpt(value);
+    } else if (key == "vendor_id") {
+      device_->vendor = leading_int(value).value_or(0);
+    } else if (key == "phys_port_cnt") {
+      device_->port_count = leading_int(value).value_or(0);
+    }
+  }
+
+  void read_port(std::string_view key, std::string_view value) {
+    Port& port = port_->port;
+    if (starts_with(key, "GID[")) {
+      const auto index = leading_int(key.substr(4));
+      auto gid = index ? parse_gid(*index, value.substr(0, value.find(','))) : std::nullopt;
+      if (!gid) return;
+      gid->version = gid_version(after(value, ","));
+      port_->gids.push_back(*gid);
+    } else if (key == "state") {
+      port.state = port_state_name(bracketed(value).value_or(0));
+    } else if (key == "link_layer") {
+      // libibverbs documents "Unspecified" as InfiniBand on a kernel too old to say.
+      if (value != "Unspecified") port.link_layer = link_layer_name(value);
+    } else if (key == "active_mtu") {
+      port.mtu = leading_int(value);
+    } else if (key == "gid_tbl_len") {
+      port_->gid_table_read = true;
+    } else if (key == "active_width") {
+      lanes_ = leading_int(value).value_or(0);
+    } else if (key == "active_speed") {
+      const auto per_lane = leading_decimal(value);
+      if (per_lane && lanes_ > 0 && lanes_ <= 64) port.rate_gbps = *per_lane * lanes_;
+    }
+  }
+
+  DevinfoFacts& facts_;
+  DeviceFacts* device_ = nullptr;
+  PortFacts* port_ = nullptr;
+  std::size_t ports_ = 0;
+  int lanes_ = 0;
+};
+
+/// A failed GID query ends a device's output, and its message names the port but not the device.
+void distrust_cut_tables(DevinfoFacts& facts) {
+  if (facts.message_with("Failed to query gid").empty()) return;
+  for (DeviceFacts& device : facts.devices) {
+    if (device.ports.empty()) continue;
+    PortFacts& last = device.ports.back();
+    if (!facts.message_with("gid to port " + std::to_string(last.port.number) + ",").empty()) {
+      last.gid_table_read = false;
+    }
+  }
+}
+
+}  // namespace
+
+Command devinfo_command(Host& host, const std::string& path, const std::string& library_dir) {
+  Strings env = loader_env(host, library_dir);
+  env.emplace_back("IBV_SHOW_WARNINGS=1");
+  const std::string key = "devinfo " + path + (library_dir.empty() ? "" : " on " + library_dir);
+  return {key, {path, "-v"}, env, false, {}};
+}
+
+DevinfoFacts parse_devinfo(const Process& run) {
+  DevinfoFacts facts;
+  facts.ending = run.ending;
+  facts.code = run.code;
+  facts.printed = !trim(run.out).empty();
+  for (std::string_view rest = run.err; !rest.empty();) keep_message(next_line(rest), facts);
+  DevinfoParser parser(facts);
+  std::string_view rest = run.out;
+  if (starts_with(rest, "\xef\xbb\xbf")) rest.remove_prefix(3);
+  while (!rest.empty()) parser.read(next_line(rest));
+  distrust_cut_tables(facts);
+
+  auto& devices = facts.devices;
+  std::sort(devices.begin(), devices.end(),
+            [](const auto& a, const auto& b) { return natural_less(a.name, b.name); });
+  const auto same_name = [](const auto& a, const auto& b) { return a.name == b.name; };
+  devices.erase(std::unique(devices.begin(), devices.end(), same_name), devices.end());
+  return facts;
+}
+
+const char* port_state_name(int number) {
+  constexpr std::array names = {"unknown", "down", "init", "armed", "active"};
+  return names.at(number >= 1 && number <= 4 ? static_cast<std::size_t>(number) : 0);
+}
+
+const char* link_layer_name(std::string_view text) {
+  const std::string name = lower(text);
+  if (name == "infiniband" || name == "ib") return "infiniband";
+  return name == "ethernet" ? "ethernet" : "unknown";
+}
+
+Gid::Version gid_version(std::string_view text) {
+  if (contains(text, "v2")) return Gid::Version::v2;
+  return contains(text, "v1") ? Gid::Version::v1 : Gid::Version::unknown;
+}
+
+std::optional<Gid> parse_gid(int index, std::string_view address) {
+  Gid gid;
+  gid.index = index;
+  std::array<char, INET6_ADDRSTRLEN> text{};
+  trim(address).copy(text.data(), text.size() - 1);
+  if (::inet_pton(AF_INET6, text.data(), gid.bytes.data()) != 1) return std::nullopt;
+  const bool unfilled =
+      std::all_of(gid.bytes.begin() + 8, gid.bytes.end(), [](auto byte) { return byte == 0; });
+  return unfilled ? std::nullopt : std::optional(gid);
+}
+
+}  // namespace ibdetect

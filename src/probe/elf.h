@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "host/host.h"
+
+namespace ibdetect {
+
+/// One name for an architecture, given a uname machine or a compiler's triple.
+std::string arch_name(std::string_view machine_or_triple);
+/// Debian's library folder for that architecture.
+std::string multiarch_name(const std::string& arch);
+
+/// The architecture of the ELF file that starts with `head`; empty for any other file.
+std::string elf_arch(std::string_view head);
+bool is_foreign(Host& host, const std::string& path, const std::string& arch);
+
+}  // namespace ibdetect

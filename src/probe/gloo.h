@@ -1,0 +1,10 @@
+#pragma once
+
+#include "probe/facts.h"
+
+namespace ibdetect {
+
+/// The first Gloo that has both headers and a library, in the order used for libibverbs.
+GlooFacts probe_gloo(Host& host, const Settings& settings, const Compiler& compiler);
+
+}  // namespace ibdetect

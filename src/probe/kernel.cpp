@@ -1,0 +1,163 @@
+#include "probe/kernel.h"
+
+#include "probe/devinfo.h"
+#include "support/path.h"
+
+namespace ibdetect {
+namespace {
+
+std::string device_dir(const std::string& name) { return "/sys/class/infiniband/" + name; }
+
+void read_gid_table(Host& host, const std::string& port_dir, PortFacts& facts) {
+  const Strings entries = host.list(port_dir + "/gids");
+  bool readable = !entries.empty();
+  for (const std::string& entry : entries) {
+    const Answer address = host.ask(Query::text, port_dir + "/gids/" + entry);
+    readable = readable && (address.ok() || address.outcome == Outcome::absent);
+    const auto gid = parse_gid(leading_int(entry).value_or(0), address.text);
+    if (gid) facts.gids.push_back(*gid);
+    if (gid && facts.port.link_layer == "infiniband") break;
+  }
+  facts.gid_table_read = readable;
+}
+
+void read_gid_versions(Host& host, const std::string& port_dir, std::vector<Gid>& gids) {
+  const std::string types = port_dir + "/gid_attrs/types/";
+  std::vector<Gid> kept;
+  for (Gid& gid : gids) {
+    if (gid.version == Gid::Version::unknown) {
+      const std::string path = types + std::to_string(gid.index);
+      const Answer type = host.ask(Query::text, path);
+      // The file is there but has no value when the GID belongs to another network namespace.
+      if (type.outcome == Outcome::absent && host.exists(path)) continue;
+      gid.version = gid_version(type.text);
+    }
+    kept.push_back(gid);
+  }
+  gids = std::move(kept);
+}
+
+void complete_port(Host& host, const std::string& device, PortFacts& facts) {
+  Port& port = facts.port;
+  const std::string dir = device_dir(device) + "/ports/" + std::to_string(port.number);
+  const bool roce = port.link_layer == "ethernet";
+  if (port.state == "active") {
+    if (!port.rate_gbps) port.rate_gbps = leading_decimal(host.value(dir + "/rate"));
+    if (!facts.gid_table_read && facts.gids.empty()) read_gid_table(host, dir, facts);
+    if (roce) read_gid_versions(host, dir, facts.gids);
+  }
+  // Only a port that needs attention needs its interface named; two GIDs are the link-local pair.
+  if (!roce || (port.state == "active" && facts.gids.size() > 2)) return;
+  facts.interface = host.value(dir + "/gid_attrs/ndevs/0");
+  if (facts.interface.empty()) facts.interface = host.value(device_dir(device) + "/parent");
+  if (!facts.interface.empty()) return;
+  const Strings interfaces = host.list(device_dir(device) + "/device/net");
+  if (interfaces.size() == 1) facts.interface = interfaces[0];
+}
+
+void add_unprinted_ports(Host& host, DeviceFacts& device) {
+  const int printed = device.ports.empty() ? 0 : device.ports.back().port.number;
+  if (printed >= device.port_count) return;
+  for (const std::string& entry : host.list(device_dir(device.name) + "/ports")) {
+    const std::string dir = device_dir(device.name) + "/ports/" + entry;
+    PortFacts facts;
+    facts.port.number = leading_int(entry).value_or(0);
+    if (facts.port.number <= printed) continue;
+    facts.port.state = port_state_name(leading_int(host.value(dir + "/state")).value_or(0));
+    facts.port.link_layer = link_layer_name(host.value(dir + "/link_layer"));
+    device.ports.push_back(facts);
+  }
+}
+
+std::string bound_driver(Host& host, const std::string& dir) {
+  const std::string link = dir + "/driver";
+  const std::string name = name_of(host.link(link));
+  return name.empty() && host.exists(link) ? "unknown" : name;
+}
+
+void explain_dropped(Host& host, std::vector<DroppedDevice>& dropped) {
+  const std::string verbs_class = "/sys/class/infiniband_verbs";
+  const std::size_t gaps = host.gaps();
+  std::map<std::string, std::string> nodes;
+  for (const std::string& entry : host.list(verbs_class, "uverbs")) {
+    nodes[host.value(join_path(verbs_class, entry) + "/ibdev")] = "/dev/infiniband/" + entry;
+  }
+  const bool complete = host.gaps() == gaps;
+  for (DroppedDevice& device : dropped) {
+    device.driver = bound_driver(host, device_dir(device.name) + "/device");
+    device.node_type = leading_int(host.value(device_dir(device.name) + "/node_type")).value_or(0);
+    device.node = nodes[device.name];
+    device.no_uverbs = complete && device.node.empty();
+    if (!device.node.empty()) device.node_access = host.ask(Query::access, device.node).outcome;
+  }
+}
+
+/// The module that gives this PCI function an RDMA device; empty if it is no RDMA adapter.
+/// Other vendors' Ethernet cards can often do RoCE too, but are rarely meant to.
+std::string rdma_module(Host& host, const std::string& dir) {
+  const int pci_class = leading_int(host.value(dir + "/class")).value_or(0) >> 8;
+  if (pci_class == 0x0208) return "hfi1";
+  const bool infiniband = pci_class == 0x0207 || pci_class == 0x0c06;
+  if (!infiniband && pci_class != 0x0200) return {};
+  if (host.value(dir + "/vendor") != "0x15b3") return infiniband ? "ib_qib" : "";
+  const int model = leading_int(host.value(dir + "/device")).value_or(0x1011);
+  const bool before_connect_ib = model < 0x1011 || (model >= 0x5000 && model < 0x7000);
+  return before_connect_ib ? "mlx4_ib" : "mlx5_ib";
+}
+
+std::vector<IdleAdapter> find_idle_adapters(Host& host, bool any_device) {
+  std::vector<IdleAdapter> idle;
+  for (const std::string& address : host.list("/sys/bus/pci/devices")) {
+    const std::string dir = "/sys/bus/pci/devices/" + address;
+    const std::string module = rdma_module(host, dir);
+    if (module.empty() || host.exists(dir + "/infiniband")) continue;
+    const std::string driver = bound_driver(host, dir);
+    const bool loaded = host.exists("/sys/module/" + module);
+    // A bond's second card, a spare virtual function and a guest's card are idle on purpose.
+    const bool on_purpose =
+        starts_with(driver, "vfio") ||
+        (any_device && (driver.empty() ? host.exists(dir + "/physfn") : loaded));
+    if (!on_purpose) idle.push_back({address, driver, module, loaded});
+  }
+  return idle;
+}
+
+}  // namespace
+
+void complete_from_sysfs(Host& host, DevinfoFacts& devinfo) {
+  for (DeviceFacts& device : devinfo.devices) {
+    add_unprinted_ports(host, device);
+    for (PortFacts& port : device.ports) complete_port(host, device.name, port);
+  }
+}
+
+KernelFacts probe_kernel(Host& host, const DevinfoFacts& devinfo, const RuntimeLibrary& runtime) {
+  KernelFacts facts;
+  facts.devices = host.list("/sys/class/infiniband");
+  for (const std::string& name : facts.devices) {
+    const auto printed = std::lower_bound(
+        devinfo.devices.begin(), devinfo.devices.end(), name,
+        [](const DeviceFacts& device, const auto& key) { return natural_less(device.name, key); });
+    if (printed != devinfo.devices.end() && printed->name == name) continue;
+    facts.dropped.emplace_back().name = name;
+  }
+  if (!facts.dropped.empty()) explain_dropped(host, facts.dropped);
+  if (!facts.dropped.empty() && !runtime.real_path.empty()) {
+    facts.provider_files = host.list(join_path(parent_of(runtime.real_path), "libibverbs"), "lib");
+  }
+  facts.idle_adapters =
+      find_idle_adapters(host, !facts.devices.empty() || !devinfo.devices.empty());
+  return facts;
+}
+
+PciPlace pci_place(Host& host, const std::string& sysfs_dir) {
+  return {host.real_path(sysfs_dir), host.value(sysfs_dir + "/numa_node")};
+}
+
+void locate_devices(Host& host, DevinfoFacts& devinfo) {
+  for (DeviceFacts& device : devinfo.devices) {
+    device.place = pci_place(host, device_dir(device.name) + "/device");
+  }
+}
+
+}  // namespace ibdetect

@@ -1,0 +1,150 @@
+#include "probe/link_test.h"
+
+#include "probe/compiler.h"
+#include "probe/elf.h"
+#include "support/path.h"
+
+namespace ibdetect {
+namespace {
+
+// Built, never run. CALL names each verb as well, since C would let an undeclared call pass.
+constexpr const char* gloo_calls = R"(#include <infiniband/verbs.h>
+#define CALL(verb, arguments) ((void)verb, verb arguments)
+int main(int count, char **words) {
+  struct ibv_device **list = CALL(ibv_get_device_list, (&count));
+  struct ibv_context *context = CALL(ibv_open_device, (list[0]));
+  struct ibv_pd *pd = CALL(ibv_alloc_pd, (context));
+  struct ibv_comp_channel *channel = CALL(ibv_create_comp_channel, (context));
+  struct ibv_cq *cq = CALL(ibv_create_cq, (context, 16, 0, channel, 0));
+  struct ibv_mr *mr = CALL(ibv_reg_mr, (pd, words, 1, IBV_ACCESS_REMOTE_WRITE));
+  static struct ibv_device_attr device;
+  static struct ibv_port_attr port;
+  static union ibv_gid gid;
+  static struct ibv_qp_init_attr init;
+  static struct ibv_qp_attr attr;
+  static struct ibv_send_wr send, *bad_send;
+  static struct ibv_recv_wr receive, *bad_receive;
+  static struct ibv_wc done;
+  static void *cq_context;
+  struct ibv_qp *qp = CALL(ibv_create_qp, (pd, &init));
+  send.opcode = IBV_WR_RDMA_WRITE_WITH_IMM;
+  CALL(ibv_query_device, (context, &device));
+  CALL(ibv_query_port, (context, 1, &port));
+  CALL(ibv_query_gid, (context, 1, 0, &gid));
+  CALL(ibv_modify_qp, (qp, &attr, IBV_QP_STATE));
+  CALL(ibv_req_notify_cq, (cq, 0));
+  CALL(ibv_post_recv, (qp, &receive, &bad_receive));
+  CALL(ibv_post_send, (qp, &send, &bad_send));
+  CALL(ibv_get_cq_event, (channel, &cq, &cq_context));
+  CALL(ibv_ack_cq_events, (cq, 1));
+  CALL(ibv_poll_cq, (cq, 1, &done));
+  CALL(ibv_wc_status_str, (done.status));
+  CALL(ibv_destroy_qp, (qp));
+  CALL(ibv_dereg_mr, (mr));
+  CALL(ibv_destroy_cq, (cq));
+  CALL(ibv_destroy_comp_channel, (channel));
+  CALL(ibv_dealloc_pd, (pd));
+  CALL(ibv_close_device, (context));
+  CALL(ibv_free_device_list, (list));
+  return 0;
+}
+)";
+
+bool mentions_any(std::string_view text, std::initializer_list<std::string_view> phrases) {
+  return std::any_of(phrases.begin(), phrases.end(),
+                     [&](std::string_view phrase) { return contains(text, phrase); });
+}
+
+/// The first verbs header that -H shows to have come from another directory.
+std::string borrowed_header(Host& host, std::string_view output, const std::string& include_dir) {
+  const std::string own = join_path(include_dir, "infiniband");
+  while (!output.empty()) {
+    const std::string_view line = next_line(output);
+    if (!starts_with(line, ".") || !contains(line, "/infiniband/")) continue;
+    std::string header(after(line, ". "));
+    const std::string dir = parent_of(header);
+    if (name_of(dir) != "infiniband" || dir == own) continue;
+    const std::string real = host.real_path(dir);
+    if (!real.empty() && real != host.real_path(own)) return header;
+  }
+  return {};
+}
+
+void name_link_failure(Host& host, const Compiler& compiler, std::string_view output,
+                       Candidate& candidate) {
+  using Fate = Candidate::Fate;
+  const std::string head = host.ask(Query::head, candidate.library).text;
+  const std::string arch = elf_arch(head);
+  const bool undefined = contains(output, "undefined");
+  if (!arch.empty() && arch != compiler.arch && !undefined) {
+    candidate.fate = Fate::foreign;
+    candidate.detail = "it is built for " + arch + ", and the compiler builds for " + compiler.arch;
+  } else if (arch.empty() && (head.empty() || !undefined)) {
+    candidate.fate = Fate::damaged;
+    candidate.detail = head.empty() ? "the file is empty" : "it is not an ELF file";
+  } else if (mentions_any(output,
+                          {"file truncated", "file too short", "not recognized", "corrupt",
+                           "past the end", "past end", "error adding symbols", "invalid"})) {
+    candidate.fate = Fate::damaged;
+  } else if (mentions_any(candidate.detail, {"`ibv_", "'ibv_", ": ibv_"})) {
+    candidate.fate = Fate::lacks_verbs;
+    candidate.detail = candidate.detail.substr(candidate.detail.rfind("ibv_"));
+    candidate.detail.erase(std::min(candidate.detail.size(), candidate.detail.find('\'')));
+  } else {
+    candidate.fate = Fate::link_failed;
+  }
+}
+
+}  // namespace
+
+Command link_command(const Compiler& compiler, const Candidate& candidate) {
+  Strings before = {"-H"};
+  // CMake never passes /usr/include, so a build works only if the compiler looks there itself.
+  if (candidate.include_dir != "/usr/include") append(before, {"-I", candidate.include_dir});
+  return compile_command(
+      compiler, "link " + candidate.library + " with " + candidate.include_dir, before, gloo_calls,
+      {candidate.library, "-Xlinker", "-rpath-link", "-Xlinker", parent_of(candidate.library)});
+}
+
+Command control_command(const Compiler& compiler) {
+  return compile_command(compiler, "link-nothing", {},
+                         "#include <errno.h>\nint main(void) { return errno; }\n", {});
+}
+
+std::string failure_line(const Process& run) {
+  for (const char* sign : {"No space left", "quota exceeded", "not found (try", "undefined ",
+                           "file truncated", "not recognized", "ld: ", "error"}) {
+    for (std::string_view rest = run.err; !rest.empty();) {
+      const std::string_view line = next_line(rest);
+      if (!contains(line, sign) || starts_with(line, ".") || ends_with(line, "':")) continue;
+      return excerpt(line.substr(0, line.find(" (try using")));
+    }
+  }
+  const std::string end = run.ending == Ending::signalled ? "killed by signal " : "exit status ";
+  return or_else(excerpt(run.err), end + std::to_string(run.code));
+}
+
+void read_link_result(Host& host, const Compiler& compiler, const Process& run,
+                      Candidate& candidate) {
+  using Fate = Candidate::Fate;
+  const std::string borrowed = borrowed_header(host, run.err, candidate.include_dir);
+  candidate.detail = run.succeeded() ? "" : failure_line(run);
+  if (run.ending != Ending::exited ||
+      (run.code != 0 &&
+       mentions_any(run.err, {"No space left", "quota exceeded", "signal 9", "Killed signal",
+                              "size limit exceeded", "memory exhausted", "out of memory",
+                              "Cannot allocate", "temporarily unavailable"}))) {
+    candidate.fate = Fate::not_judged;
+  } else if (!borrowed.empty()) {
+    candidate.fate = Fate::mixed_headers;
+    candidate.detail = borrowed;
+  } else if (run.succeeded()) {
+    candidate.fate = Fate::chosen;
+  } else if (mentions_any(run.err, {"collect2:", "linker command failed", "ld: ", "ld.lld: "})) {
+    name_link_failure(host, compiler, run.err, candidate);
+  } else {
+    candidate.fate = Fate::bad_header;
+  }
+}
+
+}  // namespace ibdetect

@@ -1,0 +1,115 @@
+#include "probe/places.h"
+
+#include "support/path.h"
+
+namespace ibdetect {
+namespace {
+
+Strings from_build_and_env(Host& host, const Strings& given, const Strings& variables) {
+  Strings dirs;
+  for (const std::string& dir : given) {
+    if (!dir.empty()) dirs.push_back(host.absolute(dir));
+  }
+  for (const std::string& variable : variables) append(dirs, host.path_list(variable));
+  return dirs;
+}
+
+void add_places(std::vector<Place>& places, const std::string& source, const Strings& dirs) {
+  for (const std::string& dir : dirs) places.push_back({source, dir});
+}
+
+}  // namespace
+
+Strings cmake_prefixes(Host& host, const Settings& settings, const Compiler& compiler) {
+  Strings prefixes;
+  for (const auto& prefix :
+       from_build_and_env(host, settings.build.prefixes, {"CMAKE_PREFIX_PATH"})) {
+    // As in CMake, a prefix is tried inside the sysroot first.
+    if (!compiler.sysroot.empty() && !is_within(prefix, compiler.sysroot)) {
+      const std::string inside = tidy_path(compiler.sysroot + prefix);
+      if (host.is_dir(inside)) prefixes.push_back(inside);
+    }
+    prefixes.push_back(prefix);
+  }
+  return prefixes;
+}
+
+std::string conda_prefix(Host& host, const Compiler& compiler) {
+  return compiler.cross ? std::string() : host.absolute(host.env("CONDA_PREFIX"));
+}
+
+Strings library_dirs_under(const std::string& prefix, const Strings& multiarch) {
+  Strings dirs;
+  if (prefix.empty()) return dirs;
+  for (const std::string& name : multiarch) dirs.push_back(join_path(prefix, "lib/" + name));
+  append(dirs, {join_path(prefix, "lib64"), join_path(prefix, "lib")});
+  return dirs;
+}
+
+Strings system_library_dirs(const std::string& sysroot, const Strings& multiarch) {
+  Strings dirs;
+  for (const char* prefix : {"/usr/local", "/usr", "/"}) {
+    append(dirs, library_dirs_under(sysroot + prefix, multiarch));
+  }
+  return dirs;
+}
+
+Strings named_include_dirs(Host& host, const Settings& settings) {
+  return from_build_and_env(
+      host, settings.build.include_dirs,
+      {"CMAKE_INCLUDE_PATH", "CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"});
+}
+
+std::vector<Place> named_library_places(Host& host, const Settings& settings,
+                                        const Compiler& compiler) {
+  std::vector<Place> places;
+  for (const std::string& prefix : cmake_prefixes(host, settings, compiler)) {
+    add_places(places, "CMAKE_PREFIX_PATH", library_dirs_under(prefix, compiler.multiarch));
+  }
+  add_places(places, "CMAKE_LIBRARY_PATH",
+             from_build_and_env(host, settings.build.library_dirs, {"CMAKE_LIBRARY_PATH"}));
+  if (compiler.cross) return places;
+  for (const std::string& dir : host.path_list("LIBRARY_PATH")) {
+    const std::string below = join_path(dir, compiler.multiarch.front());  // gcc looks there first
+    if (host.is_dir(below)) places.push_back({"LIBRARY_PATH", below});
+    places.push_back({"LIBRARY_PATH", dir});
+  }
+  add_places(places, "LD_LIBRARY_PATH", host.path_list("LD_LIBRARY_PATH"));
+  add_places(places, "CONDA_PREFIX",
+             library_dirs_under(conda_prefix(host, compiler), compiler.multiarch));
+  return places;
+}
+
+std::vector<Place> default_library_places(const Compiler& compiler) {
+  std::vector<Place> places;
+  add_places(places, "compiler", compiler.library_dirs);
+  add_places(places, "system", system_library_dirs(compiler.sysroot, compiler.multiarch));
+  return places;
+}
+
+bool is_outside_sysroot(const Compiler& compiler, const std::string& real_path) {
+  if (compiler.sysroot.empty() || is_within(real_path, compiler.sysroot)) return false;
+  return starts_with(real_path, "/lib") || starts_with(real_path, "/usr/lib") ||
+         starts_with(real_path, "/usr/local/lib") || is_within(real_path, "/usr/include");
+}
+
+Strings site_packages(Host& host) {
+  Strings dirs = host.path_list("PYTHONPATH");
+  std::string prefix = host.absolute(or_else(host.env("VIRTUAL_ENV"), host.env("CONDA_PREFIX")));
+  Strings prefixes = {prefix};
+  if (prefix.empty()) {
+    const std::string home = host.absolute(host.env("HOME"));
+    prefix = parent_of(parent_of(host.find_program("python3")));
+    prefixes = {home.empty() ? "" : join_path(home, ".local"), prefix == "/usr" ? "/usr/local" : "",
+                prefix};
+  }
+  for (const std::string& root : prefixes) {
+    if (root.empty()) continue;
+    for (const std::string& python : host.newest_first(join_path(root, "lib"), "python3")) {
+      append(dirs, {python + "/site-packages", python + "/dist-packages"});
+    }
+  }
+  return dirs;
+}
+
+}  // namespace ibdetect

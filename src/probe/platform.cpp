@@ -1,0 +1,56 @@
+#include "probe/platform.h"
+
+namespace ibdetect {
+namespace {
+
+Platform::Family distribution_family(Host& host) {
+  std::string release = host.lines("/etc/os-release", {"ID=", "ID_LIKE="});
+  if (release.empty()) release = host.lines("/usr/lib/os-release", {"ID=", "ID_LIKE="});
+  for (const std::string& word : split(lower(release), "=\"' \n")) {
+    if (word == "debian" || word == "ubuntu") return Platform::Family::debian;
+    if (word == "rhel" || word == "fedora" || word == "centos") return Platform::Family::redhat;
+    if (contains(word, "suse") || word == "sles") return Platform::Family::suse;
+  }
+  return Platform::Family::other;
+}
+
+Platform::Launcher find_launcher(Host& host) {
+  using Launcher = Platform::Launcher;
+  if (host.env_set("KUBERNETES_SERVICE_HOST")) return Launcher::kubernetes;
+  if (host.exists("/.dockerenv") || host.exists("/run/.containerenv")) return Launcher::docker;
+  if (host.env_set("SLURM_JOB_ID")) return Launcher::slurm;
+  // Desktop terminals inherit INVOCATION_ID too, but a service has no TERM.
+  if (host.env_set("INVOCATION_ID") && !host.env_set("TERM")) return Launcher::systemd;
+  return Launcher::shell;
+}
+
+Strings status_field(Host& host, const std::string& name) {
+  return split(after(host.lines("/proc/self/status", {name}), name), " \t\n");
+}
+
+/// The kernel honours CAP_IPC_LOCK only in the first user namespace, which maps every id.
+bool may_lock_without_limit(Host& host) {
+  constexpr std::uint64_t cap_ipc_lock = 1U << 14;
+  const Strings mask = status_field(host, "CapEff:");
+  if (mask.empty() || (leading_number("0x" + mask[0]).value_or(0) & cap_ipc_lock) == 0)
+    return false;
+  const Strings map = split(host.value("/proc/self/uid_map"), " \n");
+  return map.empty() || map.back() == "4294967295";
+}
+
+}  // namespace
+
+Platform probe_platform(Host& host) {
+  const Strings ids = status_field(host, "Uid:");
+  return {distribution_family(host), find_launcher(host), host.env_set("CONDA_PREFIX"),
+          !ids.empty() && ids[0] == "0"};
+}
+
+Memlock probe_memlock(Host& host) {
+  const Strings limits = split(host.system("memlock"), " ");
+  if (limits.size() != 2) return {};
+  if (may_lock_without_limit(host)) return {true, {}, {}};
+  return {true, leading_number(limits[0]), leading_number(limits[1])};
+}
+
+}  // namespace ibdetect

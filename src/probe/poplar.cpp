@@ -1,0 +1,108 @@
+#include "probe/places.h"
+#include "probe/toolkit.h"
+#include "support/path.h"
+
+namespace ibdetect {
+namespace {
+
+constexpr PartSpec poplar_runtime = {"poplar", "poplar", "poplar/Graph.hpp", ""};
+constexpr PartSpec popart_part = {"popart", "popart", "popart/version.hpp",
+                                  "POPART_VERSION_MAJOR POPART_VERSION_MINOR POPART_VERSION_PATCH"};
+
+/// The folders of one component in an unpacked SDK: NAME-<os>-<version>, or plain NAME.
+Strings sdk_components(Host& host, const std::string& sdk, const std::string& name) {
+  Strings dirs = host.newest_first(sdk, name + "-");
+  if (host.is_dir(join_path(sdk, name))) dirs.push_back(join_path(sdk, name));
+  return dirs;
+}
+
+Strings poplar_roots(Host& host, const Settings& settings, const Compiler& compiler,
+                     Toolkit& toolkit) {
+  Strings places = {given_root(host, settings.build.poplar_root,
+                               {"POPLAR_SDK_ENABLED", "POPLAR_SDK_DIR", "POPLAR_DIR"}, toolkit)};
+  if (places[0].empty()) {
+    places = likely_roots(host, settings, compiler, "popc");
+    for (const auto& dir : Strings{host.absolute(host.env("HOME")), "/opt", "/opt/gc",
+                                   "/opt/graphcore", "/usr/local"}) {
+      if (!dir.empty()) append(places, host.newest_first(dir, "poplar"));
+    }
+  }
+  Strings roots;
+  for (const std::string& place : places) {
+    const Strings inside = sdk_components(host, place, "poplar");
+    append(roots, inside.empty() ? Strings{place} : inside);
+  }
+  return roots;
+}
+
+std::string poplar_version(Host& host, const Backend& poplar) {
+  std::string version = first_version(name_of(poplar.root));
+  if (version.empty() && !poplar.compiler.empty()) {
+    const Command popc{"popc " + poplar.compiler, {poplar.compiler, "--version"}, {}, false, {}};
+    version = first_version(after(host.run(popc).out, "POPLAR version"));
+  }
+  return or_else(version, first_version(name_of(parent_of(poplar.root))));
+}
+
+/// The version in the name of an installed package's folder, or of a wheel.
+std::string package_version(Host& host, const Strings& dirs, const std::string& package) {
+  for (const std::string& dir : dirs) {
+    for (const std::string& path : host.newest_first(dir, package + "-")) {
+      std::string version = first_version(name_of(path));
+      if (!version.empty()) return version;
+    }
+  }
+  return {};
+}
+
+void add_python_parts(Host& host, Backend& poplar) {
+  Strings dirs = site_packages(host);
+  const std::string torch = package_version(host, dirs, "torch");
+  if (!torch.empty()) poplar.parts["torch"].version = torch;
+  dirs.push_back(parent_of(poplar.root));
+  const std::string poptorch = package_version(host, dirs, "poptorch");
+  if (!poptorch.empty()) poplar.parts["poptorch"].version = poptorch;
+}
+
+void list_enable_scripts(Host& host, Toolkit& toolkit) {
+  const Backend& poplar = toolkit.backend;
+  const std::string enabled = host.absolute(host.env("POPLAR_SDK_ENABLED"));
+  if (!enabled.empty() && host.real_path(enabled) == host.real_path(poplar.root)) return;
+  const std::string whole_sdk = join_path(parent_of(poplar.root), "enable");
+  if (host.is_file(whole_sdk)) return toolkit.enable_scripts.push_back(whole_sdk);
+  toolkit.enable_scripts = {join_path(poplar.root, "enable.sh")};
+  const auto popart = poplar.parts.find("popart");
+  if (popart == poplar.parts.end() || popart->second.include_dir.empty()) return;
+  add_once(toolkit.enable_scripts, parent_of(popart->second.include_dir) + "/enable.sh");
+}
+
+}  // namespace
+
+Toolkit probe_poplar(Host& host, const Settings& settings, const Compiler& compiler) {
+  const std::size_t gaps = host.gaps();
+  Toolkit toolkit;
+  for (const std::string& root : poplar_roots(host, settings, compiler, toolkit)) {
+    Layout layout{{}, {}, compiler.arch};
+    layout.add_prefix(root, {});
+    if (!adopt_root(host, root, layout, poplar_runtime, "poplar/Engine.hpp", toolkit)) continue;
+
+    Backend& poplar = toolkit.backend;
+    poplar.compiler = host.find_program(join_path(root, "bin/popc"));
+    poplar.version = poplar.parts["poplar"].version = poplar_version(host, poplar);
+    for (const char* name : {"poplin", "popnn", "popops", "poputil", "poprand", "gcl"}) {
+      add_part(host, layout, {name, name, "", ""}, toolkit);
+    }
+    Strings prefixes = {host.absolute(host.env("POPART_DIR"))};
+    append(prefixes, sdk_components(host, parent_of(root), "popart"));
+    append(prefixes, cmake_prefixes(host, settings, compiler));
+    for (const std::string& prefix : prefixes) layout.add_prefix(prefix, {});
+    add_part(host, layout, popart_part, toolkit);
+    add_python_parts(host, poplar);
+    list_enable_scripts(host, toolkit);
+    break;
+  }
+  toolkit.complete = host.gaps() == gaps;
+  return toolkit;
+}
+
+}  // namespace ibdetect

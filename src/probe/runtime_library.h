@@ -1,0 +1,23 @@
+#pragma once
+
+#include "probe/facts.h"
+
+namespace ibdetect {
+
+struct LibraryVersion {
+  std::string release;
+  int symbol_node = 0;
+};
+
+/// From the file's name (libibverbs.so.1.14.44.0 is node 14 of release 44.0), else its .pc file.
+LibraryVersion library_version(Host& host, const std::string& library);
+
+/// The library's directory, if a program needs an RPATH to find it; else an empty string.
+std::string private_library_dir(const Compiler& compiler, const std::string& library);
+/// The setting that makes a child load from `dir` as if that were its RUNPATH.
+Strings loader_env(Host& host, const std::string& dir);
+
+/// `fallback` is a library that the search found, for machines that have no other.
+RuntimeLibrary probe_runtime_library(Host& host, const std::string& fallback);
+
+}  // namespace ibdetect

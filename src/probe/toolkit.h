@@ -1,0 +1,50 @@
+#pragma once
+
+#include "probe/facts.h"
+
+// The toolkit probes, and what they share.
+namespace ibdetect {
+
+Toolkit probe_cuda(Host& host, const Settings& settings, const Compiler& compiler);
+Toolkit probe_rocm(Host& host, const Settings& settings, const Compiler& compiler);
+Toolkit probe_poplar(Host& host, const Settings& settings, const Compiler& compiler);
+
+/// The directories of one installation.
+struct Layout {
+  Strings include_dirs;
+  Strings library_dirs;
+  std::string arch;
+
+  void add_prefix(const std::string& prefix, const Strings& multiarch);
+};
+
+/// How to find one library and read its version.
+struct PartSpec {
+  const char* name;
+  const char* library;  ///< NAME of libNAME.so
+  const char* headers;  ///< the first that exists gives the version; separated by spaces
+  const char* macros;   ///< for the version's numbers; separated by spaces, with | for variants
+};
+
+/// The first of `dirs` that holds `file`, or an empty string.
+std::string dir_holding(Host& host, const Strings& dirs, const std::string& file);
+/// The numbers that the header defines for `macros`, joined by dots.
+std::string header_version(Host& host, const std::string& header, const Strings& macros);
+/// Each field is empty where that piece was not found.
+Part find_part(Host& host, const Layout& layout, const PartSpec& spec);
+/// Adds the part to the toolkit, or to its missing parts.
+void add_part(Host& host, const Layout& layout, const PartSpec& spec, Toolkit& toolkit);
+
+/// Makes `root` the toolkit's if `runtime` and `other_header` are whole. Otherwise notes the root
+/// as broken, if it has any piece or the user named it.
+bool adopt_root(Host& host, const std::string& root, const Layout& layout, const PartSpec& runtime,
+                const std::string& other_header, Toolkit& toolkit);
+
+/// The root that the build system or the first of `variables` names; sets `toolkit.given_by`.
+std::string given_root(Host& host, const std::string& from_build, const Strings& variables,
+                       Toolkit& toolkit);
+/// CMake's and conda's prefixes, then the prefix of `program` on PATH.
+Strings likely_roots(Host& host, const Settings& settings, const Compiler& compiler,
+                     const std::string& program);
+
+}  // namespace ibdetect

@@ -1,0 +1,333 @@
+#include "probe/verbs_search.h"
+
+#include <set>
+
+#include "probe/compiler.h"
+#include "probe/link_test.h"
+#include "probe/runtime_library.h"
+#include "support/path.h"
+
+namespace ibdetect {
+namespace {
+
+using Fate = Candidate::Fate;
+using Obstacle = BuildFacts::Obstacle;
+
+constexpr const char* verbs_header = "infiniband/verbs.h";
+
+/// A package's absolute links point into its own root, which here is the sysroot.
+std::string follow_inside(Host& host, const std::string& sysroot, const std::string& path) {
+  if (sysroot.empty() || !is_within(path, sysroot)) return path;
+  std::string result = path;
+  std::string step = path;
+  for (int hops = 0; hops < 16; ++hops) {
+    const std::string target = host.link(step);
+    if (target.empty()) break;
+    if (!starts_with(target, "/")) {
+      step = join_path(parent_of(step), target);
+    } else {
+      result = step = is_within(target, sysroot) ? target : sysroot + target;
+    }
+  }
+  return result;
+}
+
+bool fits_a_cmake_list(const std::string& path) {
+  return path.find_first_of(";\n\\") == std::string::npos && !contains(path, "$<") &&
+         std::count(path.begin(), path.end(), '[') == std::count(path.begin(), path.end(), ']');
+}
+
+void note_obstacle(const Process& run, BuildFacts& facts) {
+  facts.obstacle = run.ending == Ending::timed_out    ? Obstacle::compiler_timeout
+                   : run.ending == Ending::unrecorded ? Obstacle::no_evidence
+                                                      : Obstacle::compiler_failed;
+  facts.obstacle_detail = failure_line(run);
+}
+
+}  // namespace
+
+VerbsSearch::VerbsSearch(Host& host, const Settings& settings, Compiler& compiler, bool link_now)
+    : host_(host), settings_(settings), compiler_(compiler) {
+  const std::size_t gaps = host.gaps();
+  if (settings.verbs_root.empty()) {
+    pkg_config_ = host.find_program(or_else(host.env("PKG_CONFIG"), "pkg-config"));
+  }
+  if (link_now && !compiler.command.empty()) {
+    candidates_ = list_candidates();
+    start_link();
+  } else if (!pkg_config_.empty()) {
+    host.start(pkg_config_command("--variable=libdir"));
+  }
+  describe_compiler(host, compiler);
+  candidates_ = list_candidates();
+  complete_ = host.gaps() == gaps;
+}
+
+Command VerbsSearch::pkg_config_command(const std::string& argument) {
+  return {"pkg-config " + argument, {pkg_config_, argument, "libibverbs"}, {}, false, {}};
+}
+
+Strings VerbsSearch::pkg_config_dirs(const std::string& variable) {
+  if (pkg_config_.empty()) return {};
+  const Process& run = host_.run(pkg_config_command("--variable=" + variable));
+  if (!run.succeeded()) return {};
+  Strings dirs = {std::string(trim(run.out))};
+  if (dirs[0].empty()) {  // a file written by hand may give flags alone
+    const char* flags = variable == "libdir" ? "--libs-only-L" : "--cflags-only-I";
+    dirs = split_words(host_.run(pkg_config_command(flags)).out);
+    for (std::string& flag : dirs) flag.erase(0, 2);
+  } else if (!host_.is_dir(dirs[0])) {
+    dirs = {join(split_words(dirs[0]), " ")};
+  }
+  for (std::string& dir : dirs) dir = host_.absolute(dir);
+  return dirs;
+}
+
+std::vector<Place> VerbsSearch::library_places() {
+  std::vector<Place> places;
+  const std::string& root = settings_.verbs_root;
+  if (!root.empty()) {
+    Strings dirs = library_dirs_under(root, compiler_.multiarch);
+    dirs.push_back(root);
+    for (const std::string& dir : dirs) places.push_back({"given root", dir});
+    return places;
+  }
+  places = named_library_places(host_, settings_, compiler_);
+  // Unless it was pointed elsewhere, pkg-config describes the build machine.
+  if (!compiler_.cross || host_.env_set("PKG_CONFIG_LIBDIR") || host_.env_set("PKG_CONFIG_PATH")) {
+    for (const auto& dir : pkg_config_dirs("libdir")) places.push_back({"pkg-config", dir});
+  }
+  for (Place& place : default_library_places(compiler_)) places.push_back(std::move(place));
+  return places;
+}
+
+std::vector<Candidate> VerbsSearch::list_candidates() {
+  std::vector<Candidate> candidates;
+  std::set<std::string> seen;
+  for (const std::string& dir : settings_.build.ignored_dirs) seen.insert(host_.real_path(dir));
+  seen.erase("");
+  for (const Place& place : library_places()) {
+    const Answer real = host_.ask(Query::real_path, place.dir);
+    if (!seen.insert(or_else(real.text, place.dir)).second) continue;
+    if (!real.ok()) {
+      const Fate fate = real.outcome == Outcome::denied ? Fate::unreadable : Fate::no_dir;
+      candidates.push_back({place.source, place.dir, {}, fate, {}});
+    } else if (place.source != "given root" && is_outside_sysroot(compiler_, real.text)) {
+      candidates.push_back({place.source, place.dir, {}, Fate::outside_sysroot, {}});
+    } else {
+      add_libraries(place, candidates);
+    }
+  }
+  return candidates;
+}
+
+void VerbsSearch::add_libraries(const Place& place, std::vector<Candidate>& candidates) {
+  Strings files;
+  for (const std::string name : {"libibverbs.so", "libibverbs.so.1", "libibverbs.a"}) {
+    const std::string path = join_path(place.dir, name);
+    if (name == "libibverbs.a" && !files.empty()) break;
+    if (!host_.exists(path) && host_.link(path).empty()) continue;
+    const std::string file = follow_inside(host_, compiler_.sysroot, path);
+    const std::string real = or_else(host_.real_path(file), file);
+    if (has(files, real)) continue;
+    files.push_back(real);
+    candidates.push_back(inspect(place.source, file));
+  }
+  if (!files.empty()) return;
+  const Answer entry = host_.ask(Query::kind, join_path(place.dir, "libibverbs.so"));
+  const Fate fate = entry.outcome == Outcome::denied ? Fate::unreadable : Fate::empty_dir;
+  candidates.push_back({place.source, place.dir, {}, fate, {}});
+}
+
+/// Rejects what a compiler would hang on, or would link into a program that cannot work.
+Candidate VerbsSearch::inspect(const std::string& source, const std::string& path) {
+  const auto with_fate = [&](Fate fate, const std::string& detail = {}) {
+    return Candidate{source, path, {}, fate, detail};
+  };
+  const Answer kind = host_.ask(Query::kind, path);
+  if (kind.outcome == Outcome::absent) return with_fate(Fate::dangling, host_.link(path));
+  if (kind.text == "dir" || kind.text == "special") return with_fate(Fate::not_a_file);
+  const Answer head = host_.ask(Query::head, path);
+  if (!head.ok()) return with_fate(Fate::unreadable);
+  if (starts_with(head.text, "!<arch>") || ends_with(path, ".a")) return with_fate(Fate::archive);
+  if (kind.text == "large" && !starts_with(head.text, "\177ELF")) {
+    return with_fate(Fate::damaged, "it is not an ELF file");
+  }
+  if (name_of(parent_of(path)) == "stubs") return with_fate(Fate::stub_dir);
+  return with_fate(Fate::not_judged);
+}
+
+bool VerbsSearch::has_header(const std::string& include_dir) {
+  return !has(settings_.build.ignored_dirs, include_dir) &&
+         host_.exists(join_path(include_dir, verbs_header));
+}
+
+std::string VerbsSearch::own_header_dir(const Candidate& candidate) {
+  Strings prefixes = {prefix_of(parent_of(candidate.library)), settings_.verbs_root};
+  if (settings_.verbs_root.empty()) {
+    prefixes.push_back(prefix_of(parent_of(host_.real_path(candidate.library))));
+  }
+  for (const std::string& prefix : prefixes) {
+    std::string dir = join_path(prefix, "include");
+    if (!prefix.empty() && has_header(dir)) return dir;
+  }
+  return {};
+}
+
+Strings VerbsSearch::other_header_dirs(const Candidate& candidate, bool ask_compiler) {
+  if (!settings_.verbs_root.empty()) return {};
+  Strings dirs = candidate.source == "pkg-config" ? pkg_config_dirs("includedir") : Strings();
+  append(dirs, named_include_dirs(host_, settings_));
+  if (ask_compiler) append(dirs, compiler_include_dirs(host_, compiler_));
+  Strings prefixes = cmake_prefixes(host_, settings_, compiler_);
+  append(prefixes, {conda_prefix(host_, compiler_), compiler_.sysroot + "/usr"});
+  for (const std::string& prefix : prefixes) {
+    if (!prefix.empty()) dirs.push_back(join_path(prefix, "include"));
+  }
+  Strings found;
+  for (const std::string& dir : dirs) {
+    if (!is_outside_sysroot(compiler_, dir) && has_header(dir)) add_once(found, dir);
+  }
+  return found;
+}
+
+Candidate VerbsSearch::test_pair(Candidate candidate, const std::string& include_dir,
+                                 BuildFacts& facts) {
+  candidate.include_dir = include_dir;
+  const std::string header = join_path(include_dir, verbs_header);
+  const std::string kind = host_.kind(header);
+  if (kind != "file" && kind != "program") {
+    candidate.fate = Fate::bad_header;
+    candidate.detail = header + (kind == "large" ? " is above 16 MiB" : " is not a regular file");
+  } else if (settings_.build.is_cmake &&
+             !(fits_a_cmake_list(candidate.library) && fits_a_cmake_list(include_dir))) {
+    candidate.fate = Fate::unsafe_path;
+  } else if (!compiler_.command.empty()) {
+    const Process& run = host_.run(link_command(compiler_, candidate));
+    read_link_result(host_, compiler_, run, candidate);
+    if (candidate.fate == Fate::not_judged) note_obstacle(run, facts);
+  }
+  return candidate;
+}
+
+void VerbsSearch::test_library(const Candidate& library, BuildFacts& facts) {
+  Strings dirs = {own_header_dir(library)};
+  if (dirs[0].empty()) dirs = other_header_dirs(library, true);
+  if (dirs.empty()) {
+    facts.candidates.push_back({library.source, library.library, {}, Fate::no_header, {}});
+  }
+  for (std::size_t i = 0; i < dirs.size(); ++i) {
+    const Candidate pair = test_pair(library, dirs[i], facts);
+    facts.candidates.push_back(pair);
+    if (pair.fate == Fate::chosen) {
+      facts.real_library = host_.real_path(pair.library);
+      const LibraryVersion version = library_version(host_, pair.library);
+      facts.verbs = Verbs{pair.include_dir, pair.library, version.release};
+      facts.symbol_node = version.symbol_node;
+    }
+    if (facts.verbs || pair.fate == Fate::not_judged) return;
+    // Where another verbs.h hides this one, every build gets that one, so it is next.
+    if (pair.fate == Fate::mixed_headers && ends_with(pair.detail, verbs_header) &&
+        settings_.verbs_root.empty()) {
+      add_once(dirs, host_.absolute(parent_of(parent_of(pair.detail))));
+    }
+  }
+}
+
+void VerbsSearch::explain_failure(BuildFacts& facts) {
+  if (compiler_.command.empty()) facts.obstacle = Obstacle::no_compiler;
+  const bool blames_a_file =
+      std::any_of(facts.candidates.begin(), facts.candidates.end(), [](const Candidate& tried) {
+        return !tried.include_dir.empty() && tried.fate != Fate::unsafe_path;
+      });
+  if (blames_a_file && facts.obstacle == Obstacle::none) {
+    const Process& control = host_.run(control_command(compiler_));
+    if (!control.succeeded()) note_obstacle(control, facts);
+  }
+  Strings dirs = other_header_dirs({}, false);
+  if (!settings_.verbs_root.empty()) dirs = {join_path(settings_.verbs_root, "include")};
+  if (!dirs.empty() && has_header(dirs[0])) facts.stray_header = join_path(dirs[0], verbs_header);
+}
+
+BuildFacts VerbsSearch::finish() {
+  BuildFacts facts;
+  const std::size_t gaps = host_.gaps();
+  for (const Candidate& candidate : candidates_) {
+    if (candidate.fate == Fate::not_judged) {
+      test_library(candidate, facts);
+    } else {
+      facts.candidates.push_back(candidate);
+    }
+    if (facts.verbs || facts.obstacle != Obstacle::none) break;
+  }
+  if (facts.verbs) return facts;
+  explain_failure(facts);
+  if (!complete_ || host_.gaps() != gaps) facts.obstacle = Obstacle::no_evidence;
+  return facts;
+}
+
+std::string VerbsSearch::first_library() const {
+  for (const Candidate& candidate : candidates_) {
+    if (candidate.fate == Fate::not_judged) return candidate.library;
+  }
+  return {};
+}
+
+void VerbsSearch::start_link() {
+  Candidate first;
+  first.library = first_library();
+  if (first.library.empty() || compiler_.command.empty()) return;
+  first.include_dir = own_header_dir(first);
+  const std::string kind = host_.kind(join_path(first.include_dir, verbs_header));
+  if (kind == "file") host_.start(link_command(compiler_, first));
+}
+
+/// The tool that goes with `library`, or with no library when that is empty.
+Tool VerbsSearch::tool_of(const std::string& library) {
+  if (!settings_.devinfo.empty()) {
+    const bool is_path = contains(settings_.devinfo, "/");
+    if (!is_path) return {host_.find_program(settings_.devinfo), {}};
+    return {host_.exists(settings_.devinfo) ? settings_.devinfo : "", {}};
+  }
+  const std::string dir = parent_of(library);
+  for (const std::string& prefix : {prefix_of(dir), settings_.verbs_root}) {
+    if (prefix.empty()) continue;
+    const std::string own = host_.find_program(join_path(prefix, "bin/ibv_devinfo"));
+    if (!own.empty()) return {own, private_library_dir(compiler_, library)};
+  }
+  return {host_.find_program("ibv_devinfo"), {}};
+}
+
+std::vector<Tool> VerbsSearch::possible_tools() {
+  std::vector<Tool> tools;
+  const auto add = [&](const Tool& tool) {
+    const auto same = [&](const Tool& known) {
+      return known.path == tool.path && known.library_dir == tool.library_dir;
+    };
+    if (!tool.path.empty() && std::none_of(tools.begin(), tools.end(), same)) tools.push_back(tool);
+  };
+  for (const Candidate& candidate : candidates_) {
+    if (candidate.fate == Fate::not_judged) add(tool_of(candidate.library));
+  }
+  add(tool_of({}));
+  return tools;
+}
+
+Tool VerbsSearch::tool(const BuildFacts& facts) {
+  if (facts.verbs) return tool_of(facts.verbs->library);
+  // A node with no compiler or no headers still runs jobs, on its first library.
+  for (const Candidate& candidate : facts.candidates) {
+    if (candidate.fate == Fate::not_judged || candidate.fate == Fate::no_header) {
+      if (candidate.source != "compiler" && candidate.source != "system" &&
+          prefix_of(parent_of(candidate.library)) != "/usr") {
+        return tool_of(candidate.library);
+      }
+      break;
+    }
+  }
+  const Tool fallback = tool_of({});
+  const std::vector<Tool> tools = possible_tools();
+  return fallback.path.empty() && !tools.empty() ? tools.front() : fallback;
+}
+
+}  // namespace ibdetect

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "probe/facts.h"
+#include "probe/places.h"
+
+namespace ibdetect {
+
+/// An ibv_devinfo, and the library directory that belongs with it, if any.
+struct Tool {
+  std::string path;
+  std::string library_dir;
+};
+
+/// The search for a libibverbs and headers that link. It comes in steps, so that the caller can
+/// run the first candidate's link test and its ibv_devinfo side by side.
+class VerbsSearch {
+ public:
+  /// Lists the candidates and completes `compiler`. With `link_now`, the likely winner's link test
+  /// starts while the compiler is still describing itself.
+  VerbsSearch(Host& host, const Settings& settings, Compiler& compiler, bool link_now);
+
+  /// Every ibv_devinfo that tool() may give in the end, the likeliest first.
+  std::vector<Tool> possible_tools();
+  /// The first library that may link, or an empty string.
+  [[nodiscard]] std::string first_library() const;
+  /// Starts that library's link test, if its headers are beside it.
+  void start_link();
+  /// Links candidates in order until one passes.
+  BuildFacts finish();
+  /// The given ibv_devinfo, else the chosen prefix's own, else the one on PATH.
+  Tool tool(const BuildFacts& facts);
+
+ private:
+  std::vector<Candidate> list_candidates();
+  std::vector<Place> library_places();
+  Strings pkg_config_dirs(const std::string& variable);
+  Command pkg_config_command(const std::string& argument);
+  void add_libraries(const Place& place, std::vector<Candidate>& candidates);
+  Candidate inspect(const std::string& source, const std::string& path);
+  bool has_header(const std::string& include_dir);
+  std::string own_header_dir(const Candidate& candidate);
+  Strings other_header_dirs(const Candidate& candidate, bool ask_compiler);
+  Candidate test_pair(Candidate candidate, const std::string& include_dir, BuildFacts& facts);
+  void test_library(const Candidate& library, BuildFacts& facts);
+  void explain_failure(BuildFacts& facts);
+  Tool tool_of(const std::string& library);
+
+  Host& host_;
+  const Settings& settings_;
+  const Compiler& compiler_;
+  std::string pkg_config_;
+  std::vector<Candidate> candidates_;
+  bool complete_ = true;
+};
+
+}  // namespace ibdetect
