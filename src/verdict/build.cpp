@@ -1,0 +1,152 @@
+#include "support/path.h"
+#include "verdict/fixes.h"
+#include "verdict/judgement.h"
+
+namespace ibdetect {
+namespace {
+
+using Fate = Candidate::Fate;
+
+struct Rejection {
+  const char* code;  ///< null for a place that holds nothing to reject
+  std::string text;
+};
+
+Rejection describe_fate(const Candidate& tried) {
+  const char* unusable = "library-unusable";
+  switch (tried.fate) {
+    case Fate::chosen: return {nullptr, "links, with the headers in " + tried.include_dir};
+    case Fate::empty_dir: return {nullptr, "holds no libibverbs"};
+    case Fate::no_dir: return {nullptr, "does not exist"};
+    case Fate::outside_sysroot: return {nullptr, "is outside the compiler's sysroot"};
+    case Fate::not_judged: return {nullptr, "could not be tested"};
+    case Fate::unreadable:
+      return {contains(name_of(tried.library), "libibverbs") ? unusable : nullptr,
+              "cannot be read by this user"};
+    case Fate::dangling: return {unusable, "is a dangling link to " + tried.detail};
+    case Fate::not_a_file: return {unusable, "is not a regular file"};
+    case Fate::archive:
+      return {unusable, "is a static archive, which links without providers and sees no device"};
+    case Fate::stub_dir: return {unusable, "is a stub, which links and cannot run"};
+    case Fate::unsafe_path:
+      return {unusable, "has a path that CMake cannot carry (; $< \\ or an unmatched bracket)"};
+    case Fate::foreign: return {unusable, "is for another architecture: " + tried.detail};
+    case Fate::damaged: return {unusable, "is damaged: " + tried.detail};
+    case Fate::no_header: return {"header-missing", "has no infiniband/verbs.h to go with it"};
+    case Fate::bad_header:
+      return {"header-unusable",
+              "has headers in " + tried.include_dir + " that do not compile: " + tried.detail};
+    case Fate::mixed_headers:
+      return {"header-unusable", "has incomplete or hidden headers in " + tried.include_dir +
+                                     ": the compiler took " + tried.detail};
+    case Fate::lacks_verbs:
+      return {"link-failed", "is a stub, or older than its headers: it lacks " + tried.detail};
+    case Fate::link_failed: break;
+  }
+  return {"link-failed", "does not link: " + tried.detail};
+}
+
+std::string verbs_fix(const Facts& facts, const Settings& settings, const Candidate* tried) {
+  const bool repair = tried != nullptr && tried->fate != Fate::no_header &&
+                      tried->fate != Fate::archive && tried->fate != Fate::foreign;
+  if (tried != nullptr && tried->fate == Fate::unsafe_path) {
+    return "Make a symbolic link with a plain name to that prefix, and set IBDETECT_VERBS_ROOT to "
+           "it.";
+  }
+  if (!settings.sysroot.empty() && !facts.platform.conda) {
+    return "Add rdma-core's library and headers for " + facts.compiler.arch + " to the sysroot " +
+           settings.sysroot + ".";
+  }
+  if (facts.compiler.cross) {
+    return "Set IBDETECT_SYSROOT or IBDETECT_VERBS_ROOT to a tree with rdma-core for " +
+           facts.compiler.arch + ".";
+  }
+  Platform platform = facts.platform;
+  const bool is_system = tried != nullptr && prefix_of(parent_of(tried->library)) == "/usr";
+  // A compiler with a sysroot of its own is conda's, and cannot use the system's packages.
+  platform.conda =
+      (platform.conda && !(is_system && repair)) || contains(facts.compiler.sysroot, "-conda");
+  const std::string command = install_command(platform, Package::verbs_dev, repair && is_system);
+  if (settings.verbs_root.empty()) return command;
+  return command + "  # then correct or unset --verbs-root (IBDETECT_VERBS_ROOT)";
+}
+
+void report_obstacle(const Facts& facts, const Settings& settings, Judgement& judgement) {
+  const std::string compiler = "the compiler '" + facts.compiler.asked + "' ";
+  switch (facts.build.obstacle) {
+    case BuildFacts::Obstacle::none: return;
+    case BuildFacts::Obstacle::no_evidence:
+      return judgement.conclude_unrecorded("part of the search for libibverbs");
+    case BuildFacts::Obstacle::no_compiler:
+      return judgement.conclude(Status::unknown, "compiler-missing",
+                                compiler + "was not found, so nothing could be link-tested",
+                                install_command(facts.platform, Package::compiler) +
+                                    "  # or name a compiler with --compiler");
+    case BuildFacts::Obstacle::compiler_timeout:
+      return judgement.conclude(Status::unknown, "compiler-failed",
+                                compiler + timeout_text(settings),
+                                "Raise --timeout (IBDETECT_TIMEOUT), or name another --compiler.");
+    case BuildFacts::Obstacle::compiler_failed:
+      return judgement.conclude(
+          Status::unknown, "compiler-failed",
+          compiler + "could not run the link test: " + facts.build.obstacle_detail,
+          "Check the compiler, its flags and the space in TMPDIR, or name another --compiler.");
+  }
+}
+
+void report_no_library(const Facts& facts, const Settings& settings, Judgement& judgement) {
+  const std::string& sysroot = facts.compiler.sysroot;
+  std::string cause = "libibverbs was not found";
+  if (!settings.verbs_root.empty()) {
+    cause += " under " + settings.verbs_root;
+  } else if (!sysroot.empty()) {
+    cause += " for a compiler whose sysroot is " + sysroot;
+  }
+  if (!facts.build.stray_header.empty()) cause += ", only " + facts.build.stray_header;
+  judgement.report(judgement.status == Status::pass, Severity::warning, "library-missing", cause,
+                   verbs_fix(facts, settings, nullptr));
+}
+
+}  // namespace
+
+Judgement judge_build(const Facts& facts, const Settings& settings) {
+  const BuildFacts& build = facts.build;
+  Judgement judgement;
+  report_obstacle(facts, settings, judgement);
+  const bool decisive = !build.verbs && judgement.status == Status::pass;
+  bool any_library = false;
+  for (const Candidate& tried : build.candidates) {
+    const Rejection rejection = describe_fate(tried);
+    any_library = any_library || rejection.code != nullptr || !tried.include_dir.empty();
+    // With a broken compiler, a failed test is not the candidate's fault.
+    const bool doubtful = judgement.status == Status::unknown && !tried.include_dir.empty();
+    if (rejection.code == nullptr || doubtful) continue;
+    const std::string cause = tried.library + " " + rejection.text;
+    if (build.verbs) {
+      judgement.note(Severity::warning, rejection.code, "passed over: " + cause,
+                     "Repair that copy, or take it out of the search (" + tried.source + ").");
+    } else {
+      judgement.report(decisive, Severity::warning, rejection.code, cause,
+                       verbs_fix(facts, settings, &tried));
+    }
+  }
+  if (build.verbs) {
+    const std::string& version = build.verbs->version;
+    judgement.summary = "libibverbs " + (version.empty() ? "" : version + " ") + "links (" +
+                        build.verbs->library + ")";
+  } else if (!any_library && build.obstacle != BuildFacts::Obstacle::no_evidence) {
+    report_no_library(facts, settings, judgement);
+  }
+  return judgement;
+}
+
+std::vector<SearchStep> describe_search(const BuildFacts& build) {
+  std::vector<SearchStep> steps;
+  steps.reserve(build.candidates.size());
+  for (const Candidate& tried : build.candidates) {
+    steps.push_back({tried.source, tried.library, describe_fate(tried).text});
+  }
+  return steps;
+}
+
+}  // namespace ibdetect

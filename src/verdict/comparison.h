@@ -1,0 +1,50 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "ibdetect/report.h"
+#include "support/text.h"
+
+namespace ibdetect {
+
+/// What is compared of one machine. It leaves out what always differs: names, GUIDs, addresses.
+struct Profile {
+  std::map<std::string, std::string> fields;
+  std::string summary;
+
+  bool operator<(const Profile& other) const { return fields < other.fields; }
+};
+
+Profile profile_of(const Report& report);
+
+struct Difference {
+  std::string field;
+  std::string value;
+  std::string usual;  ///< the largest group's value
+};
+
+struct Group {
+  Strings names;
+  std::string summary;
+  std::vector<Difference> differences;
+};
+
+struct NodeNote {
+  std::string name;
+  std::string file;
+  std::string text;
+};
+
+struct Comparison {
+  std::vector<Group> groups;  ///< the largest first
+  std::vector<NodeNote> falling_short;
+  std::vector<NodeNote> unreadable;
+
+  [[nodiscard]] bool alike() const { return groups.size() == 1; }
+};
+
+std::vector<Group> group_machines(const std::map<Profile, Strings>& names_by_profile);
+
+}  // namespace ibdetect

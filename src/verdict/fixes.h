@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+
+#include "probe/facts.h"
+
+// Advice that depends on the distribution, or on what launched us.
+namespace ibdetect {
+
+enum class Package { verbs_dev, devinfo, providers, compiler, gloo, subnet_manager };
+
+inline constexpr const char* unsupported_transport_fix =
+    "Use Gloo over TCP there, or a library made for that device (NCCL or libfabric for EFA).";
+
+std::string as_root(const Platform& platform, const std::string& command);
+std::string install_command(const Platform& platform, Package package, bool reinstall = false);
+bool in_container(const Platform& platform);
+/// Loads a kernel module, which a container cannot do for itself.
+std::string modprobe_fix(const Platform& platform, const std::string& modules);
+std::string device_nodes_fix(const Platform& platform);
+std::string memlock_fix(const Platform& platform, const Memlock& memlock);
+std::string timeout_text(const Settings& settings);
+
+}  // namespace ibdetect

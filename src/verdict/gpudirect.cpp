@@ -1,0 +1,85 @@
+#include "verdict/fixes.h"
+#include "verdict/judgement.h"
+#include "verdict/selection.h"
+
+namespace ibdetect {
+namespace {
+
+enum class Reach { pix, pxb, phb, sys, unknown };
+
+/// The class of the path between two PCI devices, and its length in hops.
+std::pair<Reach, std::size_t> pci_distance(const PciPlace& from, const PciPlace& to) {
+  // Each path is a host bridge, a root port, any switches' ports, then the device.
+  const Strings a = split(after(after(from.path, "/devices"), "/pci"), "/");
+  const Strings b = split(after(after(to.path, "/devices"), "/pci"), "/");
+  if (a.empty() || b.empty()) return {Reach::unknown, 0};
+  std::size_t shared = 0;
+  while (shared < a.size() && shared < b.size() && a[shared] == b[shared]) ++shared;
+  const std::size_t hops = a.size() + b.size() - 2 * shared;
+  if (shared >= 2)
+    return {std::max(a.size(), b.size()) - shared <= 2 ? Reach::pix : Reach::pxb, hops};
+  return {shared == 1 || from.numa_node == to.numa_node ? Reach::phb : Reach::sys, hops};
+}
+
+bool any_visible(const GpuFacts& facts) {
+  return std::any_of(facts.gpus.begin(), facts.gpus.end(),
+                     [](const Gpu& gpu) { return gpu.visible; });
+}
+
+}  // namespace
+
+std::vector<GpuRoute> route_gpus(const Machine& machine) {
+  constexpr std::array names = {"PIX", "PXB", "PHB", "SYS", "unknown"};
+  const std::vector<RatedPort> ports = rate_ports(machine);
+  std::vector<GpuRoute> routes;
+  for (const GpuFacts* vendor : {&machine.nvidia, &machine.amd}) {
+    for (const Gpu& gpu : vendor->gpus) {
+      if (!gpu.visible) continue;
+      GpuRoute route{gpu.accelerator, std::nullopt, "unknown"};
+      std::pair<Reach, std::size_t> nearest;
+      for (const RatedPort& rated : ports) {
+        const auto distance = pci_distance(gpu.place, rated.device->place);
+        if (!rated.port.usable || (route.port && distance >= nearest)) continue;
+        nearest = distance;
+        route.port = rated.selection();
+        route.distance = names.at(static_cast<std::size_t>(distance.first));
+      }
+      routes.push_back(route);
+    }
+  }
+  return routes;
+}
+
+Judgement judge_gpudirect(const Machine& machine) {
+  Judgement judgement;
+  const bool nvidia = any_visible(machine.nvidia);
+  const Status device = judge_device(machine).status;
+  Strings modules = machine.peer_memory;
+  const auto other_vendors = [&](const std::string& module) {
+    return (module == "amdkfd") == nvidia;
+  };
+  modules.erase(std::remove_if(modules.begin(), modules.end(), other_vendors), modules.end());
+
+  if (!nvidia && !any_visible(machine.amd)) {
+    if (machine.nvidia.complete && machine.amd.complete) {
+      judgement.conclude(Status::fail, "no-gpu", "no GPU is visible",
+                         "Check the GPU driver and CUDA_VISIBLE_DEVICES, or set IBDETECT_TARGET.");
+    } else {
+      judgement.conclude_unrecorded("the list of GPUs");
+    }
+  } else if (device != Status::pass) {
+    return {device,
+            device == Status::fail ? "there is no RDMA device" : "the devices are not known",
+            {}};
+  } else if (modules.empty()) {
+    judgement.conclude(Status::fail, "peer-memory-missing", "no peer-memory module is loaded",
+                       nvidia
+                           ? modprobe_fix(machine.platform, "nvidia_peermem")
+                           : "Install AMD's amdgpu-dkms driver after the RDMA stack, then reboot.");
+  } else {
+    judgement.summary = modules[0] + " is loaded";
+  }
+  return judgement;
+}
+
+}  // namespace ibdetect

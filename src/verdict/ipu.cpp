@@ -1,0 +1,94 @@
+#include "verdict/judgement.h"
+#include "verdict/selection.h"
+
+namespace ibdetect {
+namespace {
+
+/// "3.3" for 3.3.0.
+std::string minor_release(const std::string& version) {
+  const Strings numbers = split(version, ".");
+  return numbers.size() < 2 ? version : numbers[0] + "." + numbers[1];
+}
+
+std::string pytorch_for(const std::string& poptorch) {
+  constexpr std::array<std::array<const char*, 2>, 6> releases = {{
+      {"2.0 2.1", "1.7.1"},
+      {"2.2 2.3", "1.9.0"},
+      {"2.4 2.5 2.6 3.0", "1.10.0"},
+      {"3.1", "1.13.0"},
+      {"3.2", "1.13.1"},
+      {"3.3 3.4", "2.0.1"},
+  }};
+  for (const auto& [poptorch_releases, pytorch] : releases) {
+    if (has(split(poptorch_releases, " "), minor_release(poptorch))) return pytorch;
+  }
+  return {};
+}
+
+std::string part_version(const Backend& backend, const char* name) {
+  const auto part = backend.parts.find(name);
+  return part == backend.parts.end() ? std::string() : part->second.version;
+}
+
+void check_versions(Backend& ipu, Judgement& judgement) {
+  for (const char* name : {"popart", "poptorch"}) {
+    const std::string version = part_version(ipu, name);
+    if (version.empty() || ipu.version.empty() ||
+        minor_release(version) == minor_release(ipu.version))
+      continue;
+    judgement.note(Severity::warning, "ipu-version-mismatch",
+                   std::string(name) + " " + version + " does not match Poplar " + ipu.version,
+                   "Use the " + std::string(name) + " that came with this SDK.");
+  }
+  const std::string poptorch = part_version(ipu, "poptorch");
+  const std::string torch = part_version(ipu, "torch");
+  ipu.pytorch_needed = pytorch_for(poptorch);
+  if (torch.empty() || ipu.pytorch_needed.empty() || torch == ipu.pytorch_needed) return;
+  judgement.note(Severity::warning, "ipu-version-mismatch",
+                 "PopTorch " + poptorch + " needs PyTorch " + ipu.pytorch_needed + ", and " +
+                     torch + " is installed",
+                 "pip install torch==" + ipu.pytorch_needed);
+}
+
+void check_fabric(const Machine& machine, Judgement& judgement) {
+  if (machine.ipu.fabric_config.empty() || judge_device(machine).status == Status::unknown) return;
+  for (const RatedPort& rated : rate_ports(machine)) {
+    if (rated.port.usable && rated.port.link_layer == "ethernet") return;
+  }
+  judgement.note(
+      Severity::warning, "ipu-fabric-no-roce",
+      "IPU-over-Fabric is configured by " + machine.ipu.fabric_config + ", but " + machine.title() +
+          " has no usable RoCE port",
+      "Bring up the RoCE adapter that leads to the IPUs; the `port` check says what it lacks.");
+}
+
+}  // namespace
+
+void judge_ipu(const Toolkit& toolkit, const Facts& facts, Backend& ipu, Judgement& judgement) {
+  for (const Machine& machine : facts.machines) check_fabric(machine, judgement);
+  if (!facts.machines.empty()) {
+    const IpuFacts& seen = facts.machines[0].ipu;
+    ipu.devices = seen.local;
+    ipu.ipu_access = !seen.local.empty()           ? "local"
+                     : !seen.fabric_config.empty() ? "fabric"
+                     : seen.complete               ? "none"
+                                                   : "";
+  }
+  if (!ipu.found) return;
+  check_versions(ipu, judgement);
+  Strings commands;
+  for (const std::string& script : toolkit.enable_scripts)
+    commands.push_back("source " + shell_word(script));
+  if (!commands.empty()) {
+    judgement.note(Severity::warning, "ipu-sdk-not-enabled",
+                   "the Poplar SDK is unpacked but not enabled in this shell",
+                   join(commands, " && "));
+  }
+  if (ipu.ipu_access == "none") {
+    judgement.note(Severity::info, "ipu-emulated",
+                   "there is no local IPU and no IPU-over-Fabric configuration",
+                   "eval \"$(ib-detect env --with ipu)\"  # selects the IPUModel emulator");
+  }
+}
+
+}  // namespace ibdetect

@@ -1,0 +1,43 @@
+#include "support/path.h"
+#include "verdict/fixes.h"
+#include "verdict/judgement.h"
+
+namespace ibdetect {
+
+void compare_runtime_library(const BuildFacts& build, const Machine& machine,
+                             Judgement& judgement) {
+  const RuntimeLibrary& loaded = machine.runtime;
+  if (!build.verbs || !loaded.known) return;
+  const auto named = [](const std::string& path, const std::string& version) {
+    return version.empty() ? path : path + " (" + version + ")";
+  };
+  const std::string ours = named(build.verbs->library, build.verbs->version);
+  const std::string theirs = named(loaded.path, loaded.version);
+  if (!machine.label.empty()) {
+    if (loaded.path.empty()) {
+      judgement.note(Severity::warning, "target-library-missing",
+                     "the target has no libibverbs.so.1, so a program linked here will not start",
+                     "On the target: " + install_command(machine.platform, Package::providers));
+    } else if (!loaded.version.empty() && loaded.symbol_node < build.symbol_node) {
+      judgement.note(Severity::warning, "target-library-old",
+                     "the target's " + theirs + " is older than " + ours +
+                         ", and lacks symbols that a program linked here may need",
+                     "Upgrade rdma-core on the target, or set IBDETECT_VERBS_ROOT to release " +
+                         loaded.version + ".");
+    }
+    return;
+  }
+  // Directories are compared, because libibverbs.so may be a copy or a linker script.
+  if (loaded.path.empty() || parent_of(loaded.real_path) == parent_of(build.real_library)) {
+    return;
+  }
+  const std::string dir = shell_word(parent_of(build.verbs->library));
+  const bool matters = loaded.from_ld_library_path || loaded.version != build.verbs->version;
+  judgement.note(matters ? Severity::warning : Severity::info, "library-shadowed",
+                 "we link " + ours + ", but the loader takes " + theirs +
+                     (loaded.from_ld_library_path ? " from LD_LIBRARY_PATH"
+                                                  : " unless the program has an RPATH"),
+                 "export LD_LIBRARY_PATH=" + dir + "${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}");
+}
+
+}  // namespace ibdetect

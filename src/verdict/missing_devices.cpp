@@ -1,0 +1,159 @@
+#include "support/path.h"
+#include "verdict/fixes.h"
+#include "verdict/judgement.h"
+
+namespace ibdetect {
+namespace {
+
+enum class Cause { no_uverbs, no_node, denied, provider_mismatch, no_provider, open_failed };
+
+struct Evidence {
+  Strings devices;
+  std::string detail;
+};
+
+/// The NAME in libNAME-rdmav<N>.so for a device, going by its kernel driver or else its name.
+std::string provider_for(const DroppedDevice& device) {
+  constexpr std::array<std::array<const char*, 2>, 8> by_prefix = {{
+      {"bnxt", "bnxt_re"},
+      {"qed", "qedr"},
+      {"ice", "irdma"},
+      {"i40e", "irdma"},
+      {"hfi1", "hfi1verbs"},
+      {"ib_qib", "ipathverbs"},
+      {"ib_mthca", "mthca"},
+      {"be2net", "ocrdma"},
+  }};
+  const std::string name = or_else(device.driver, device.name);
+  for (const auto& [prefix, provider] : by_prefix) {
+    if (starts_with(name, prefix)) return provider;
+  }
+  if (starts_with(name, "mlx")) return name.substr(0, 4);
+  return name.substr(0, name.find_first_of("_0123456789"));
+}
+
+/// Evidence that the device's provider is installed but belongs to another release.
+std::string mismatch_evidence(const Machine& machine, const DroppedDevice& device) {
+  const std::string stem = "lib" + provider_for(device) + "-rdmav";
+  std::string failure = machine.devinfo.message_with(stem);
+  if (failure.empty()) return {};
+  if (contains(failure, "IBVERBS_") || contains(failure, "undefined symbol")) return failure;
+  for (const std::string& file : machine.kernel.provider_files) {
+    if (starts_with(file, stem) && !contains(failure, file))
+      return failure + "; installed: " + file;
+  }
+  return {};
+}
+
+bool ends_with_device(const std::string& message, const DroppedDevice& device) {
+  const std::string last = name_of(message.substr(message.rfind(' ') + 1));
+  return last == device.name || (!device.node.empty() && last == name_of(device.node));
+}
+
+void classify(const Machine& machine, const DroppedDevice& device,
+              std::map<Cause, Evidence>& causes) {
+  const auto blame = [&](Cause cause, const std::string& detail = {}) {
+    causes[cause].devices.push_back(device.name);
+    causes[cause].detail = or_else(causes[cause].detail, detail);
+  };
+  const auto said = [&](const char* phrase) {
+    for (const std::string& message : machine.devinfo.messages) {
+      if (contains(message, phrase) && ends_with_device(message, device)) return message;
+    }
+    return std::string();
+  };
+  const std::string abi = said("kernel ABI");
+  const std::string mismatch = or_else(abi, mismatch_evidence(machine, device));
+  if (device.node_access == Outcome::absent && abi.empty())
+    return blame(Cause::no_node, device.node);
+  if (!mismatch.empty()) return blame(Cause::provider_mismatch, mismatch);
+  if (!said("no userspace device-specific driver").empty()) return blame(Cause::no_provider);
+  if (device.no_uverbs) return blame(Cause::no_uverbs);
+  if (device.node_access == Outcome::denied) return blame(Cause::denied, device.node);
+  const std::string failure = machine.devinfo.message_with("Failed to ");
+  if (!failure.empty() && !contains(failure, "devices list"))
+    return blame(Cause::open_failed, failure);
+  // A tool that crashed may simply not have reached the device.
+  if (device.node_access == Outcome::ok && machine.devinfo.ending == Ending::exited) {
+    blame(Cause::no_provider);
+  }
+}
+
+/// With no sysfs to consult, the tool's own words are all there is.
+void classify_messages(const DevinfoFacts& devinfo, std::map<Cause, Evidence>& causes) {
+  for (const std::string& message : devinfo.messages) {
+    const std::string device = name_of(message.substr(message.rfind(' ') + 1));
+    if (contains(message, "kernel ABI")) {
+      add_once(causes[Cause::provider_mismatch].devices, device);
+      causes[Cause::provider_mismatch].detail = message;
+    } else if (contains(message, "no userspace device-specific driver")) {
+      add_once(causes[Cause::no_provider].devices, device);
+    } else if (contains(message, "Failed to open device")) {
+      causes[Cause::denied] = {{"a device"}, "/dev/infiniband/uverbs*"};
+    } else if (contains(message, "Failed to query device")) {
+      causes[Cause::open_failed] = {{"a device"}, message};
+    }
+  }
+}
+
+Finding word_cause(const Machine& machine, Cause cause, const Evidence& evidence) {
+  const Platform& platform = machine.platform;
+  const std::string names = name_some(evidence.devices);
+  const std::string detail = replace_all(evidence.detail, "libibverbs: Warning: ", "");
+  const auto finding = [](const char* code, const std::string& message, const std::string& fix) {
+    return Finding{Check::device, code, Severity::warning, message, fix};
+  };
+  switch (cause) {
+    case Cause::no_uverbs:
+      return finding("no-kernel-support",
+                     "the kernel has " + names + " but no user-space verbs for it",
+                     modprobe_fix(platform, "ib_uverbs"));
+    case Cause::no_node:
+      return finding("device-node-missing",
+                     "the kernel has " + names + ", but its node is missing (" + detail + ")",
+                     device_nodes_fix(platform));
+    case Cause::denied:
+      return finding("device-permission", "this user cannot open " + names + " (" + detail + ")",
+                     in_container(platform)
+                         ? device_nodes_fix(platform)
+                         : as_root(platform, "chmod a+rw /dev/infiniband/uverbs*"));
+    case Cause::provider_mismatch:
+      return finding(
+          "provider-mismatch",
+          "the provider for " + names + " is out of step with libibverbs or the kernel: " + detail,
+          install_command(platform, Package::providers, true) +
+              "  # or the release that matches the vendor's kernel driver");
+    case Cause::no_provider:
+      return finding("provider-missing",
+                     "the kernel has " + names + ", but libibverbs has no provider for it",
+                     install_command(platform, Package::providers));
+    case Cause::open_failed: break;
+  }
+  return finding("device-open-failed", "ibv_devinfo could not examine " + names + ": " + detail,
+                 as_root(platform, "dmesg") + " | tail  # the driver logs the cause");
+}
+
+}  // namespace
+
+void explain_missing_devices(const Machine& machine, bool is_decisive, Judgement& judgement) {
+  std::map<Cause, Evidence> causes;
+  Strings not_for_gloo;
+  for (const DroppedDevice& device : machine.kernel.dropped) {
+    constexpr int first_other_type = 4;  // iWARP, usNIC and EFA come after the InfiniBand types
+    if (device.node_type >= first_other_type) {
+      not_for_gloo.push_back(device.name);
+    } else {
+      classify(machine, device, causes);
+    }
+  }
+  if (machine.kernel.devices.empty()) classify_messages(machine.devinfo, causes);
+  for (const auto& [cause, evidence] : causes) {
+    const Finding finding = word_cause(machine, cause, evidence);
+    judgement.report(is_decisive, Severity::warning, finding.code, finding.message, finding.fix);
+  }
+  if (not_for_gloo.empty()) return;
+  judgement.report(is_decisive, Severity::info, "transport-unsupported",
+                   "Gloo cannot drive " + name_some(not_for_gloo), unsupported_transport_fix);
+}
+
+}  // namespace ibdetect

@@ -1,0 +1,107 @@
+#include "verdict/selection.h"
+
+#include <tuple>
+
+namespace ibdetect {
+namespace {
+
+enum class GidRank { ipv4, global_ipv6, link_local, v1_link_local, v1_other };
+
+GidRank rank_gid(const Gid& gid) {
+  constexpr std::array<std::uint8_t, 12> mapped = {0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0xff, 0xff};
+  const auto& bytes = gid.bytes;
+  const bool ipv4 = std::equal(mapped.begin(), mapped.end(), bytes.begin());
+  const bool link_local =
+      ipv4 ? bytes[12] == 169 && bytes[13] == 254 : bytes[0] == 0xfe && (bytes[1] & 0xc0) == 0x80;
+  if (gid.version == Gid::Version::v1)
+    return link_local ? GidRank::v1_link_local : GidRank::v1_other;
+  if (link_local) return GidRank::link_local;
+  return ipv4 ? GidRank::ipv4 : GidRank::global_ipv6;
+}
+
+RatedPort rate_port(const DeviceFacts& device, const PortFacts& facts) {
+  RatedPort rated{&device, &facts, facts.port, true};
+  const bool roce = facts.port.link_layer == "ethernet";
+  const auto order = [&](const Gid& gid) {
+    return std::tuple(roce ? rank_gid(gid) : GidRank::ipv4, gid.version != Gid::Version::v2,
+                      gid.index);
+  };
+  const auto best =
+      std::min_element(facts.gids.begin(), facts.gids.end(),
+                       [&](const Gid& a, const Gid& b) { return order(a) < order(b); });
+  // InfiniBand routes by LID, so Gloo needs no GID there.
+  const bool lacks_gid = roce && facts.gid_table_read && facts.gids.empty();
+  rated.port.usable = gloo_can_drive(device) && facts.port.state == "active" && !lacks_gid;
+  if (rated.port.usable && best != facts.gids.end()) {
+    rated.port.gid_index = best->index;
+    rated.routable = std::get<0>(order(*best)) < GidRank::link_local;
+  }
+  return rated;
+}
+
+}  // namespace
+
+std::string device_kind(const DeviceFacts& device) {
+  constexpr int amazon = 0x1d0f;  // older tools print EFA as InfiniBand
+  if (device.vendor == amazon || starts_with(device.name, "efa")) return "efa";
+  if (device.transport == 1) return "iwarp";
+  if (device.transport == 2 || device.transport == 3) return "usnic";
+  if (device.transport != 0) return "unknown";
+  const auto is_ethernet = [](const PortFacts& port) { return port.port.link_layer == "ethernet"; };
+  const auto& ports = device.ports;
+  return !ports.empty() && std::all_of(ports.begin(), ports.end(), is_ethernet) ? "roce"
+                                                                                : "infiniband";
+}
+
+bool gloo_can_drive(const DeviceFacts& device) {
+  const std::string kind = device_kind(device);
+  return kind == "infiniband" || kind == "roce";
+}
+
+std::vector<RatedPort> rate_ports(const Machine& machine) {
+  std::vector<RatedPort> ports;
+  for (const DeviceFacts& device : machine.devinfo.devices) {
+    if (!gloo_can_drive(device)) continue;
+    for (const PortFacts& facts : device.ports) ports.push_back(rate_port(device, facts));
+  }
+  // The devices are in natural name order already, so their addresses compare the same way.
+  const auto order = [](const RatedPort& rated) {
+    return std::tuple(rated.port.link_layer != "infiniband", -rated.port.rate_gbps.value_or(0),
+                      rated.device, rated.port.number);
+  };
+  std::sort(ports.begin(), ports.end(),
+            [&](const RatedPort& a, const RatedPort& b) { return order(a) < order(b); });
+  return ports;
+}
+
+bool is_asked_for(const RatedPort& rated, const Settings& settings) {
+  return settings.device.empty() || settings.device == rated.device->name ||
+         settings.device == rated.name();
+}
+
+bool is_fast_enough(const RatedPort& rated, const Settings& settings) {
+  return rated.port.rate_gbps.value_or(0) >= settings.min_rate;
+}
+
+std::optional<Selection> select_port(const Machine& machine, const Settings& settings) {
+  const Ending ending = machine.devinfo.ending;
+  if (ending != Ending::exited && ending != Ending::signalled) return std::nullopt;
+  for (const RatedPort& rated : rate_ports(machine)) {
+    if (rated.port.usable && is_asked_for(rated, settings) && is_fast_enough(rated, settings)) {
+      return rated.selection();
+    }
+  }
+  return std::nullopt;
+}
+
+std::vector<Device> list_devices(const Machine& machine) {
+  std::vector<Device> devices;
+  for (const DeviceFacts& facts : machine.devinfo.devices) {
+    devices.push_back({facts.name, device_kind(facts), facts.firmware, {}});
+    for (const PortFacts& port : facts.ports)
+      devices.back().ports.push_back(rate_port(facts, port).port);
+  }
+  return devices;
+}
+
+}  // namespace ibdetect
