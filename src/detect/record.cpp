@@ -1,0 +1,73 @@
+#include "detect/record.h"
+
+#include "detect/gather.h"
+#include "detect/recorded.h"
+#include "detect/settings.h"
+#include "host/live_host.h"
+#include "host/redaction.h"
+#include "ibdetect/detect.h"
+#include "support/names.h"
+
+namespace ibdetect {
+namespace {
+
+/// What redaction must leave alone, as text.
+std::string verdict_of(const Recording& recording) {
+  Options everything;
+  everything.with.assign(all_checks.begin(), all_checks.end());
+  const Report report = replay(recording, "the snapshot", everything);
+  Strings parts;
+  for (const auto& entry : report.checks) parts.emplace_back(to_string(entry.second.status));
+  for (const Finding& finding : report.findings) parts.push_back(finding.code);
+  for (const Device& device : report.devices) {
+    for (const Port& port : device.ports) {
+      append(parts, {device.kind, port.state, port.link_layer,
+                     std::to_string(port.gid_index.value_or(-1))});
+    }
+  }
+  for (const auto& entry : report.backends) {
+    append(parts, {entry.second.version, join(entry.second.architectures, " ")});
+  }
+  return join(parts, "\n");
+}
+
+}  // namespace
+
+Recording record(Host& host, const Settings& settings) {
+  Recording recording;
+  record_settings(settings, recording);
+  Settings everything = settings;
+  everything.stop_early = false;
+  for (const Check check : all_checks) {
+    if (check != Check::traffic) everything.with.push_back(check);
+  }
+  RecordingHost recorder(host, recording);
+  recorder.system("hostname");
+  gather(recorder, everything, Hardware::always);
+  return recording;
+}
+
+Recording record_this_machine(const Options& options) {
+  const Settings settings = resolve_settings(options);
+  LiveHost host(settings.seconds(), settings.cancel);
+  return record(host, settings);
+}
+
+Recording redact(const Recording& recording) {
+  const std::string verdict = verdict_of(recording);
+  LiveHost host(0, nullptr);
+  std::vector<PrivateName> names =
+      find_private_names(recording, {host.env("USER"), host.env("LOGNAME")});
+  // A name such as "cuda" or "port" is also a word that the probes read. It is replaced only
+  // where it is sure to be a name.
+  for (PrivateName& name : names) {
+    name.everywhere = true;
+    name.everywhere = verdict_of(replace_private(recording, names)) == verdict;
+  }
+  Recording redacted = replace_private(recording, names);
+  if (verdict_of(redacted) != verdict)
+    throw Error("this snapshot cannot be redacted without changing its verdict");
+  return redacted;
+}
+
+}  // namespace ibdetect

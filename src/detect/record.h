@@ -1,0 +1,16 @@
+#pragma once
+
+#include "host/recording.h"
+#include "probe/facts.h"
+
+namespace ibdetect {
+
+/// Runs every probe on this machine, `traffic` only if the options ask for it. Throws Error.
+Recording record_this_machine(const Options& options);
+/// The same for any host, under settings that are resolved already.
+Recording record(Host& host, const Settings& settings);
+
+/// Replaces host and user names, GUIDs and addresses, and leaves the verdict as it was.
+Recording redact(const Recording& recording);
+
+}  // namespace ibdetect
