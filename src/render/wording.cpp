@@ -1,0 +1,66 @@
+#include "render/render.h"
+
+namespace ibdetect {
+
+std::string headline(const Report& report) {
+  if (report.enabled) return "InfiniBand enabled";
+  bool failed = report.mode == Mode::off;
+  for (const Check check : {Check::build, Check::device, Check::gloo}) {
+    const bool matters = check != Check::device || report.mode == Mode::automatic;
+    failed = failed || (matters && report.status(check) == Status::fail);
+  }
+  return failed ? "InfiniBand disabled" : "InfiniBand undecided";
+}
+
+Strings explain_check(const Report& report, Check check) {
+  const CheckResult& result = report.checks.at(check);
+  Strings lines = {printable(result.summary)};
+  // A check that had no device to work with has its causes under `device`.
+  const bool needs_device =
+      check == Check::port || check == Check::traffic || check == Check::gpudirect;
+  const bool blames_device =
+      needs_device && result.status != Status::pass && !report.passed(Check::device);
+  for (const Finding& finding : report.findings) {
+    const bool related =
+        finding.check == check || (blames_device && finding.check == Check::device) ||
+        (check == Check::traffic && finding.check == Check::port && !report.selected);
+    if (!related) continue;
+    if (finding.message != result.summary) lines.push_back(printable(finding.message));
+    lines.push_back(printable("fix (" + finding.code + "): " + finding.fix));
+  }
+  return lines;
+}
+
+Strings explain_trouble(const Report& report) {
+  Strings lines;
+  if (report.requirements_met && report.outcome != Status::unknown) return lines;
+  for (const auto& [check, result] : report.checks) {
+    if (!result.deciding || result.status == Status::pass) continue;
+    const Strings explanation = explain_check(report, check);
+    lines.push_back(std::string("the ") + to_string(check) + " check " +
+                    (result.status == Status::fail ? "failed: " : "is unknown: ") + explanation[0]);
+    for (std::size_t i = 1; i < explanation.size(); ++i) lines.push_back("  " + explanation[i]);
+  }
+  return lines;
+}
+
+std::string format_table(const std::vector<Strings>& rows) {
+  std::vector<std::size_t> widths;
+  for (const Strings& row : rows) {
+    widths.resize(std::max(widths.size(), row.size()));
+    for (std::size_t i = 0; i < row.size(); ++i)
+      widths[i] = std::max(widths[i], printable(row[i]).size());
+  }
+  std::string text;
+  for (const Strings& row : rows) {
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      std::string cell = printable(row[i]);
+      if (i + 1 < row.size()) cell.resize(widths[i], ' ');
+      text += "  " + cell;
+    }
+    text += '\n';
+  }
+  return text;
+}
+
+}  // namespace ibdetect
