@@ -1,0 +1,28 @@
+include(CMakePackageConfigHelpers)
+
+set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/IBDetect")
+set(program_dir "${CMAKE_INSTALL_LIBEXECDIR}/ib-detect")
+
+install(TARGETS ib-detect)
+if(TARGET ib-detect-traffic)
+  install(TARGETS ib-detect-traffic)
+endif()
+install(TARGETS ib-detect-cmake DESTINATION "${program_dir}")
+install(TARGETS ibdetect EXPORT IBDetectTargets)
+install(DIRECTORY include/ibdetect TYPE INCLUDE)
+install(EXPORT IBDetectTargets NAMESPACE IBDetect:: DESTINATION "${package_dir}")
+
+configure_package_config_file(cmake/IBDetectConfig.cmake.in IBDetectConfig.cmake
+  INSTALL_DESTINATION "${package_dir}" PATH_VARS program_dir CMAKE_INSTALL_BINDIR
+  NO_SET_AND_CHECK_MACRO NO_CHECK_REQUIRED_COMPONENTS_MACRO)
+write_basic_package_version_file(IBDetectConfigVersion.cmake
+  COMPATIBILITY SameMajorVersion ARCH_INDEPENDENT)
+install(FILES "${PROJECT_BINARY_DIR}/IBDetectConfig.cmake"
+              "${PROJECT_BINARY_DIR}/IBDetectConfigVersion.cmake"
+        DESTINATION "${package_dir}")
+install(DIRECTORY cmake/package/ DESTINATION "${package_dir}")
+
+file(RELATIVE_PATH pc_to_prefix "${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig" "${CMAKE_INSTALL_PREFIX}")
+file(RELATIVE_PATH pc_includedir "${CMAKE_INSTALL_PREFIX}" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")
+configure_file(cmake/ibdetect.pc.in ibdetect.pc @ONLY)
+install(FILES "${PROJECT_BINARY_DIR}/ibdetect.pc" DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")

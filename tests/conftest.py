@@ -1,0 +1,22 @@
+"""Fixtures that every end-to-end test shares."""
+
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+
+@pytest.fixture(scope="session")
+def build_dir() -> Path:
+    default = Path(__file__).parent.parent / "build"
+    return Path(os.environ.get("IBDETECT_TEST_BUILD_DIR", default)).resolve()
+
+
+@pytest.fixture(scope="session")
+def prefix(build_dir: Path, tmp_path_factory: pytest.TempPathFactory) -> Path:
+    """A fresh install, moved afterwards, so that every test also shows that it is relocatable."""
+    folder = tmp_path_factory.mktemp("install")
+    subprocess.run(["cmake", "--install", str(build_dir), "--prefix", str(folder / "first")],
+                   check=True, stdout=subprocess.DEVNULL)
+    return (folder / "first").rename(folder / "prefix")
