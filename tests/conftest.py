@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from sandbox import Sandbox
+
 
 @pytest.fixture(scope="session")
 def build_dir() -> Path:
@@ -20,3 +22,8 @@ def prefix(build_dir: Path, tmp_path_factory: pytest.TempPathFactory) -> Path:
     subprocess.run(["cmake", "--install", str(build_dir), "--prefix", str(folder / "first")],
                    check=True, stdout=subprocess.DEVNULL)
     return (folder / "first").rename(folder / "prefix")
+
+
+@pytest.fixture
+def box(tmp_path: Path, prefix: Path) -> Sandbox:
+    return Sandbox(tmp_path, prefix)
