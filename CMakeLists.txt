@@ -1,5 +1,13 @@
 cmake_minimum_required(VERSION 3.16...3.31)
-project(IBDetect VERSION 0.1.0 LANGUAGES CXX
+set(ibdetect_version 0.1.0)
+
+# Before project(), which would enable C++ in the parent and lend it our version.
+if(NOT CMAKE_CURRENT_SOURCE_DIR STREQUAL CMAKE_SOURCE_DIR)
+  include(cmake/subproject/subproject.cmake)
+  return()
+endif()
+
+project(IBDetect VERSION ${ibdetect_version} LANGUAGES CXX
   DESCRIPTION "Decides whether Gloo can use InfiniBand, and says why")
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -14,8 +22,20 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion)
 
-find_package(CLI11 2.1 REQUIRED)
-find_package(nlohmann_json 3.9 REQUIRED)
+find_package(CLI11 2.1 QUIET)
+find_package(nlohmann_json 3.9 QUIET)
+set(missing "")
+if(NOT CLI11_FOUND)
+  string(APPEND missing "\n  CLI11 2.1 or later: libcli11-dev (apt), cli11-devel (dnf), cli11 (conda)")
+endif()
+if(NOT nlohmann_json_FOUND)
+  string(APPEND missing
+    "\n  nlohmann-json 3.9 or later: nlohmann-json3-dev (apt), json-devel (dnf), nlohmann_json (conda)")
+endif()
+if(missing)
+  message(FATAL_ERROR "To build the command line, install:${missing}\n"
+    "FetchContent and add_subdirectory need neither; see docs/install.md.")
+endif()
 find_package(Threads REQUIRED)
 
 add_subdirectory(src)

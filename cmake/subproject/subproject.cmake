@@ -1,0 +1,55 @@
+# All that happens under FetchContent or add_subdirectory: find_package(IBDetect) is pointed at this
+# source tree, and IBDetect::probe is offered. Nothing joins the parent's `all`, tests or install.
+get_property(added GLOBAL PROPERTY _ibdetect_subproject_added)
+if(added)
+  return()
+endif()
+set_property(GLOBAL PROPERTY _ibdetect_subproject_added TRUE)
+
+include(CMakePackageConfigHelpers)
+include("${CMAKE_CURRENT_LIST_DIR}/bootstrap.cmake")
+
+set(default "$ENV{IBDETECT_CACHE_DIR}")
+if(default STREQUAL "")
+  set(default "${CMAKE_CURRENT_BINARY_DIR}/programs")
+endif()
+set(IBDETECT_CACHE_DIR "${default}" CACHE PATH "Where IBDetect keeps the programs that it compiles")
+mark_as_advanced(IBDETECT_CACHE_DIR)
+
+if(CMAKE_FIND_PACKAGE_REDIRECTS_DIR)
+  set(package_dir "${CMAKE_FIND_PACKAGE_REDIRECTS_DIR}")
+else()
+  set(package_dir "${CMAKE_CURRENT_BINARY_DIR}/package")
+  set(IBDetect_DIR "${package_dir}" CACHE PATH "The folder of IBDetect's package file" FORCE)
+endif()
+# These names replace the stubs that FetchContent writes, which would call every component found.
+configure_file("${CMAKE_CURRENT_LIST_DIR}/config.cmake.in" "${package_dir}/ibdetect-config.cmake" @ONLY)
+configure_file("${CMAKE_CURRENT_LIST_DIR}/config-version.cmake.in"
+  "${package_dir}/ibdetect-config-version.cmake" @ONLY)
+write_basic_package_version_file("${CMAKE_CURRENT_BINARY_DIR}/version.cmake"
+  VERSION ${ibdetect_version} COMPATIBILITY SameMajorVersion ARCH_INDEPENDENT)
+
+if(NOT CMAKE_CXX_COMPILER_LOADED OR TARGET IBDetect::probe)
+  return()
+endif()
+include("${CMAKE_CURRENT_SOURCE_DIR}/cmake/sources.cmake")
+set(sources ${IBDETECT_NO_SNAPSHOT_SOURCES})
+set(json_dir "")
+if(NOT "${IBDETECT_TARGET}$ENV{IBDETECT_TARGET}${IBDETECT_JSON_INCLUDE_DIR}" STREQUAL "")
+  _ibdetect_find_json(json_dir)
+endif()
+if(json_dir)
+  set(sources ${IBDETECT_SNAPSHOT_SOURCES})
+endif()
+list(APPEND sources ${IBDETECT_CORE_SOURCES})
+list(TRANSFORM sources PREPEND src/)
+
+add_library(ibdetect_probe STATIC EXCLUDE_FROM_ALL ${sources})
+add_library(IBDetect::probe ALIAS ibdetect_probe)
+target_compile_features(ibdetect_probe PUBLIC cxx_std_17)
+target_include_directories(ibdetect_probe BEFORE PRIVATE src include ${json_dir})
+target_include_directories(ibdetect_probe SYSTEM INTERFACE "${CMAKE_CURRENT_SOURCE_DIR}/include")
+# The parent's flags apply, for the sake of its ABI. Its warnings and linters are for its own code.
+target_compile_options(ibdetect_probe PRIVATE -w -fexceptions)
+set_target_properties(ibdetect_probe PROPERTIES POSITION_INDEPENDENT_CODE ON
+  CXX_CLANG_TIDY "" CXX_CPPCHECK "" EXPORT_COMPILE_COMMANDS OFF)

@@ -1,0 +1,10 @@
+// Shows in a moment whether a compiler knows C++17 and makes programs that run on this machine.
+#include <charconv>
+
+int main() {
+  try {
+    throw std::errc::invalid_argument;
+  } catch (std::errc) {
+    return 0;
+  }
+}
