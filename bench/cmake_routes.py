@@ -1,0 +1,103 @@
+"""What each way of using us adds to a configure step.
+
+Each project reads the clock around its own lines, which keeps CMake's start and its compiler
+detection, and their noise, out of the figures.
+"""
+
+import shutil
+import sys
+from collections.abc import Iterator
+
+from measure import Job, Row, Trial
+from workspace import BENCH_DIR, Workspace
+
+PROJECT = """cmake_minimum_required(VERSION 3.23)
+project(timed CXX)
+string(TIMESTAMP start "%s%f")
+{lines}
+string(TIMESTAMP stop "%s%f")
+math(EXPR elapsed "${{stop}} - ${{start}}")
+message(STATUS "microseconds=${{elapsed}}")
+if(NOT ({found}))
+  message(FATAL_ERROR "not true: {found}")
+endif()
+"""
+STOCK_VERBS = """find_package(PkgConfig)
+pkg_check_modules(PC libibverbs)
+find_library(VERBS_LIBRARY ibverbs HINTS ${PC_LIBRARY_DIRS})
+find_path(VERBS_INCLUDE_DIR infiniband/verbs.h HINTS ${PC_INCLUDE_DIRS})
+include(CheckSymbolExists)
+set(CMAKE_REQUIRED_INCLUDES ${VERBS_INCLUDE_DIR})
+set(CMAKE_REQUIRED_LIBRARIES ${VERBS_LIBRARY})
+check_symbol_exists(ibv_get_device_list infiniband/verbs.h VERBS_LINKS)
+execute_process(COMMAND $ENV{IBDETECT_DEVINFO} OUTPUT_VARIABLE listing)"""
+STOCK_CUDA = """include(CheckLanguage)
+check_language(CUDA)
+find_package(CUDAToolkit)"""
+FIND = "find_package(IBDetect REQUIRED)"
+FIND_BACKENDS = "find_package(IBDetect REQUIRED OPTIONAL_COMPONENTS cuda rocm ipu)"
+
+
+def configure_job(space: Workspace, name: str, lines: str, found: str = "IBDetect_ENABLED",
+                  again: bool = False, **env: str) -> Job:
+    """With `again`, the build folder is kept, and the untimed first round fills it."""
+    folder = f"projects/{len(list(space.root.glob('projects/*')))}"
+    source = space.root / folder
+    space.write(f"{folder}/CMakeLists.txt", PROJECT.format(lines=lines, found=found))
+    env |= {"IBDETECT_DEVINFO": space.eight_adapters, "IBDetect_ROOT": str(space.prefix)}
+    return Job(name, ["cmake", "-S", source, "-B", source / "build"], env, prints="microseconds=",
+               remove_first=None if again else source / "build")
+
+
+def stock_job(space: Workspace) -> Job:
+    return configure_job(space, "stock CMake checks", STOCK_VERBS, "VERBS_LINKS AND listing")
+
+
+def package(space: Workspace) -> Iterator[Trial]:
+    stock = stock_job(space)
+    space.output(space.program, "snapshot", "--devinfo", space.eight_adapters, "-o", "target.json")
+    yield Trial([
+        Row(configure_job(space, "`find_package`", FIND), [stock], 0.5),
+        Row(configure_job(space, "`find_package`, `IBDETECT_TARGET`", FIND,
+                          IBDETECT_TARGET=str(space.root / "target.json")), [stock], 0.5),
+        Row(configure_job(space, "`find_package`, later configure", FIND, again=True),
+            [stock], 0.5),
+    ], runs=11)
+
+
+def lay_out_toolkits(space: Workspace) -> dict[str, str]:
+    """Stand-ins for ROCm and Poplar, which are found by their files alone."""
+    space.write("rocm/include/hip/hip_version.h", "#define HIP_VERSION_MAJOR 6\n")
+    for name in ("rocm/include/hip/hip_runtime.h", "poplar-3.3.0/include/poplar/Graph.hpp",
+                 "poplar-3.3.0/include/poplar/Engine.hpp"):
+        space.write(name)
+    for name in ("rocm/lib/libamdhip64.so", "poplar-3.3.0/lib/libpoplar.so"):
+        shutil.copy(space.peak_reporter, space.write(name))  # any shared library will do
+    return {"ROCM_PATH": str(space.root / "rocm"), "POPLAR_DIR": str(space.root / "poplar-3.3.0")}
+
+
+def backends(space: Workspace) -> Iterator[Trial]:
+    if not shutil.which("nvcc"):
+        print("backends: left out, because its baseline needs nvcc on PATH", file=sys.stderr)
+        return
+    stock = configure_job(space, "`check_language(CUDA)` and `FindCUDAToolkit`", STOCK_CUDA,
+                          "CMAKE_CUDA_COMPILER AND CUDAToolkit_FOUND")
+    found = "IBDetect_cuda_FOUND AND IBDetect_rocm_FOUND AND IBDetect_ipu_FOUND"
+    roots = lay_out_toolkits(space)
+    rows = []
+    for name, mode in (("three backends alone", "off"), ("three backends and verbs", "auto")):
+        job = configure_job(space, f"`find_package`, {name}", FIND_BACKENDS, found)
+        job.env |= roots | {"IBDETECT_MODE": mode}
+        rows.append(Row(job, [stock], 0.05))
+    yield Trial(rows, runs=5)
+
+
+def subdirectory(space: Workspace) -> Iterator[Trial]:
+    lines = f'add_subdirectory("{BENCH_DIR.parent}" ib-detect)\n{FIND}'
+    stock = stock_job(space)
+    first = configure_job(space, "`add_subdirectory`, first configure", lines)
+    later = configure_job(space, "`add_subdirectory`, later configure", lines, again=True)
+    for job in (first, later):
+        del job.env["IBDetect_ROOT"]
+    yield Trial([Row(first, [stock], most_seconds=8)], runs=3, warm_up=False)
+    yield Trial([Row(later, [stock])], runs=11)
