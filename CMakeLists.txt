@@ -40,6 +40,7 @@ find_package(Threads REQUIRED)
 
 add_subdirectory(src)
 include(cmake/install.cmake)
+add_subdirectory(packaging)
 
 if(BUILD_TESTING)
   enable_testing()

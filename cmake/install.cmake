@@ -3,11 +3,18 @@ include(CMakePackageConfigHelpers)
 set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/IBDetect")
 set(program_dir "${CMAKE_INSTALL_LIBEXECDIR}/ib-detect")
 
-install(TARGETS ib-detect)
+install(TARGETS ib-detect COMPONENT dynamic)
+install(TARGETS ib-detect-cmake DESTINATION "${program_dir}" COMPONENT dynamic)
+# The tarball has these in place of the two above.
+if(TARGET ib-detect-static)
+  install(PROGRAMS "$<TARGET_FILE:ib-detect-static>" TYPE BIN
+    RENAME ib-detect COMPONENT static EXCLUDE_FROM_ALL)
+  install(PROGRAMS "$<TARGET_FILE:ib-detect-cmake-static>" DESTINATION "${program_dir}"
+    RENAME ib-detect-cmake COMPONENT static EXCLUDE_FROM_ALL)
+endif()
 if(TARGET ib-detect-traffic)
   install(TARGETS ib-detect-traffic)
 endif()
-install(TARGETS ib-detect-cmake DESTINATION "${program_dir}")
 install(TARGETS ibdetect EXPORT IBDetectTargets)
 install(DIRECTORY include/ibdetect TYPE INCLUDE)
 install(EXPORT IBDetectTargets NAMESPACE IBDetect:: DESTINATION "${package_dir}")

@@ -14,17 +14,42 @@ add_library(ibdetect_commands STATIC ${IBDETECT_COMMAND_SOURCES})
 target_include_directories(ibdetect_commands PUBLIC .)
 target_link_libraries(ibdetect_commands PUBLIC ibdetect nlohmann_json::nlohmann_json Threads::Threads)
 
-add_executable(ib-detect cli/arguments.cpp cli/interrupt.cpp cli/main.cpp)
-target_compile_definitions(ib-detect PRIVATE IBDETECT_VERSION="${PROJECT_VERSION}")
-target_link_libraries(ib-detect PRIVATE ibdetect_commands CLI11::CLI11)
+# Object libraries, so that the tarball's static programs are a second link and no more.
+add_library(ib-detect-objects OBJECT cli/arguments.cpp cli/interrupt.cpp cli/main.cpp)
+target_compile_definitions(ib-detect-objects PRIVATE IBDETECT_VERSION="${PROJECT_VERSION}")
+target_link_libraries(ib-detect-objects PRIVATE ibdetect_commands CLI11::CLI11)
 
-add_executable(ib-detect-cmake ${IBDETECT_CMAKE_PROGRAM_SOURCES})
-target_include_directories(ib-detect-cmake PRIVATE .)
-target_link_libraries(ib-detect-cmake PRIVATE ibdetect)
+add_library(ib-detect-cmake-objects OBJECT ${IBDETECT_CMAKE_PROGRAM_SOURCES})
+target_include_directories(ib-detect-cmake-objects PRIVATE .)
+target_link_libraries(ib-detect-cmake-objects PRIVATE ibdetect)
 
-# They must start whatever libstdc++ is on LD_LIBRARY_PATH, and this halves their start-up time.
-target_link_options(ib-detect PRIVATE -static-libstdc++ -static-libgcc)
-target_link_options(ib-detect-cmake PRIVATE -static-libstdc++ -static-libgcc)
+# Sets `out` to the flags if a C++ program links with them, and otherwise to an empty string.
+function(ibdetect_usable_link_flags out)
+  set(CMAKE_TRY_COMPILE_CONFIGURATION "${CMAKE_BUILD_TYPE}")
+  try_compile(ibdetect_links "${CMAKE_CURRENT_BINARY_DIR}/try-link"
+    "${PROJECT_SOURCE_DIR}/cmake/subproject/trial.cpp" LINK_LIBRARIES ${ARGN} CXX_STANDARD 17)
+  if(ibdetect_links)
+    set(${out} ${ARGN} PARENT_SCOPE)
+  else()
+    set(${out} "" PARENT_SCOPE)
+  endif()
+  unset(ibdetect_links CACHE)
+endfunction()
+
+# The programs must start whatever libstdc++ is on LD_LIBRARY_PATH, and this halves their start-up
+# time. Red Hat's compilers come without the archive.
+ibdetect_usable_link_flags(own_runtime -static-libstdc++ -static-libgcc)
+# Before glibc 2.34, std::thread crashes in a static program that has only part of libpthread.
+ibdetect_usable_link_flags(fully_static -static -s -Wl,--whole-archive,-lpthread,--no-whole-archive)
+
+foreach(program ib-detect ib-detect-cmake)
+  add_executable(${program})
+  target_link_libraries(${program} PRIVATE ${program}-objects ${own_runtime})
+  if(fully_static)
+    add_executable(${program}-static)
+    target_link_libraries(${program}-static PRIVATE ${program}-objects ${fully_static})
+  endif()
+endforeach()
 
 # A broken libibverbs must not stop the build of the tool that would explain it.
 find_path(IBDETECT_TRAFFIC_INCLUDE_DIR infiniband/verbs.h)
@@ -39,7 +64,7 @@ if(traffic_builds)
   add_executable(ib-detect-traffic ${traffic_sources})
   target_include_directories(ib-detect-traffic PRIVATE .)
   target_include_directories(ib-detect-traffic SYSTEM PRIVATE "${IBDETECT_TRAFFIC_INCLUDE_DIR}")
-  target_link_libraries(ib-detect-traffic PRIVATE "${IBDETECT_TRAFFIC_LIBRARY}")
+  target_link_libraries(ib-detect-traffic PRIVATE "${IBDETECT_TRAFFIC_LIBRARY}" ${own_runtime})
 else()
   message(STATUS "No usable libibverbs: ib-detect-traffic is not built, so `traffic` is unknown")
 endif()

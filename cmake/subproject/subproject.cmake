@@ -52,4 +52,4 @@ target_include_directories(ibdetect_probe SYSTEM INTERFACE "${CMAKE_CURRENT_SOUR
 # The parent's flags apply, for the sake of its ABI. Its warnings and linters are for its own code.
 target_compile_options(ibdetect_probe PRIVATE -w -fexceptions)
 set_target_properties(ibdetect_probe PROPERTIES POSITION_INDEPENDENT_CODE ON
-  CXX_CLANG_TIDY "" CXX_CPPCHECK "" EXPORT_COMPILE_COMMANDS OFF)
+  UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0 CXX_CLANG_TIDY "" CXX_CPPCHECK "" EXPORT_COMPILE_COMMANDS OFF)

@@ -1,0 +1,47 @@
+# The manual page and the completion come from the program's own --help, so it has to run here.
+if(CMAKE_CROSSCOMPILING AND NOT CMAKE_CROSSCOMPILING_EMULATOR)
+  message(STATUS "Cross build without an emulator: no manual page or bash completion")
+else()
+  set(page "${CMAKE_CURRENT_BINARY_DIR}/ib-detect.1")
+  set(completion "${CMAKE_CURRENT_BINARY_DIR}/ib-detect.bash")
+  add_custom_command(OUTPUT "${page}" "${completion}"
+    COMMAND "${CMAKE_COMMAND}" "-Demulator=${CMAKE_CROSSCOMPILING_EMULATOR}"
+      "-Dprogram=$<TARGET_FILE:ib-detect>" "-Dversion=${PROJECT_VERSION}"
+      "-Dpage=${page}" "-Dcompletion=${completion}" -P "${CMAKE_CURRENT_SOURCE_DIR}/from_help.cmake"
+    DEPENDS ib-detect from_help.cmake completion.bash.in
+    COMMENT "Writing the manual page and bash completion" VERBATIM)
+  add_custom_target(manual ALL DEPENDS "${page}" "${completion}")
+  install(FILES "${page}" DESTINATION "${CMAKE_INSTALL_MANDIR}/man1" OPTIONAL)
+  install(FILES "${completion}" DESTINATION "${CMAKE_INSTALL_DATADIR}/bash-completion/completions"
+    RENAME ib-detect OPTIONAL)
+endif()
+
+set(CPACK_PACKAGE_NAME ib-detect)
+set(CPACK_PACKAGE_CONTACT "The ib-detect maintainers" CACHE STRING "The .deb's Maintainer field")
+set(CPACK_PACKAGE_DESCRIPTION "A command, a CMake package and a C++ library that test libibverbs
+and the RDMA devices, and configure a build to match.")
+set(CPACK_PACKAGE_FILE_NAME "ib-detect-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR}")
+set(CPACK_PROJECT_CONFIG_FILE "${CMAKE_CURRENT_SOURCE_DIR}/per_generator.cmake")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_VERBATIM_VARIABLES ON)
+set(CPACK_SOURCE_GENERATOR TGZ)
+set(CPACK_SOURCE_IGNORE_FILES "/\\.git/" "/build[^/]*/" "/__pycache__/")
+set(CPACK_SOURCE_PACKAGE_FILE_NAME "ib-detect-${PROJECT_VERSION}")
+
+set(CPACK_GENERATOR DEB)
+if(TARGET ib-detect-static)
+  list(APPEND CPACK_GENERATOR TGZ)
+  set(CPACK_IBDETECT_HAVE_STATIC ON)
+else()
+  message(STATUS "Static programs do not link with these flags and libraries: no tarball")
+endif()
+
+# dpkg-shlibdeps would add libibverbs1, and installing the detector would change what it detects.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS libc6)
+execute_process(COMMAND getconf GNU_LIBC_VERSION OUTPUT_VARIABLE libc ERROR_QUIET)
+if(NOT CMAKE_CROSSCOMPILING AND libc MATCHES "^glibc ([0-9.]+)")
+  string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS " (>= ${CMAKE_MATCH_1})")
+endif()
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "ibverbs-utils, ibverbs-providers, libibverbs-dev")
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+include(CPack)
