@@ -167,6 +167,7 @@ Gid::Version gid_version(std::string_view text) {
 }
 
 std::optional<Gid> parse_gid(int index, std::string_view address) {
+  if (index > 255) return std::nullopt;  // a queue pair holds the index in one byte
   Gid gid;
   gid.index = index;
   std::array<char, INET6_ADDRSTRLEN> text{};

@@ -17,7 +17,7 @@ DevinfoFacts parse_devinfo(const Process& run);
 const char* port_state_name(int number);
 const char* link_layer_name(std::string_view text);
 Gid::Version gid_version(std::string_view text);
-/// Empty for an unfilled entry.
+/// Empty for an entry that is unfilled, or that no queue pair can use.
 std::optional<Gid> parse_gid(int index, std::string_view address);
 
 }  // namespace ibdetect

@@ -122,6 +122,7 @@ struct PortFacts {
   std::vector<Gid> gids;
   bool gid_table_read = false;
   std::string interface;  ///< the network interface, where it was needed and found
+  bool ipv6_off = false;  ///< on that interface
 };
 
 struct PciPlace {

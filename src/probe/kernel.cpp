@@ -37,6 +37,14 @@ void read_gid_versions(Host& host, const std::string& port_dir, std::vector<Gid>
   gids = std::move(kept);
 }
 
+std::string interface_of_port(Host& host, const std::string& device, const std::string& port_dir) {
+  std::string name = host.value(port_dir + "/gid_attrs/ndevs/0");
+  if (name.empty()) name = host.value(device_dir(device) + "/parent");
+  if (!name.empty()) return name;
+  const Strings interfaces = host.list(device_dir(device) + "/device/net");
+  return interfaces.size() == 1 ? interfaces[0] : "";
+}
+
 void complete_port(Host& host, const std::string& device, PortFacts& facts) {
   Port& port = facts.port;
   const std::string dir = device_dir(device) + "/ports/" + std::to_string(port.number);
@@ -48,11 +56,10 @@ void complete_port(Host& host, const std::string& device, PortFacts& facts) {
   }
   // Only a port that needs attention needs its interface named; two GIDs are the link-local pair.
   if (!roce || (port.state == "active" && facts.gids.size() > 2)) return;
-  facts.interface = host.value(dir + "/gid_attrs/ndevs/0");
-  if (facts.interface.empty()) facts.interface = host.value(device_dir(device) + "/parent");
-  if (!facts.interface.empty()) return;
-  const Strings interfaces = host.list(device_dir(device) + "/device/net");
-  if (interfaces.size() == 1) facts.interface = interfaces[0];
+  facts.interface = interface_of_port(host, device, dir);
+  facts.ipv6_off =
+      !facts.interface.empty() && !facts.gids.empty() &&
+      host.value("/proc/sys/net/ipv6/conf/" + facts.interface + "/disable_ipv6") == "1";
 }
 
 void add_unprinted_ports(Host& host, DeviceFacts& device) {

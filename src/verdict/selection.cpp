@@ -5,9 +5,9 @@
 namespace ibdetect {
 namespace {
 
-enum class GidRank { ipv4, global_ipv6, link_local, v1_link_local, v1_other };
+enum class GidRank { ipv4, global_ipv6, link_local, v1_link_local, v1_other, unusable };
 
-GidRank rank_gid(const Gid& gid) {
+GidRank rank_gid(const Gid& gid, const PortFacts& facts) {
   constexpr std::array<std::uint8_t, 12> mapped = {0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0xff, 0xff};
   const auto& bytes = gid.bytes;
   const bool ipv4 = std::equal(mapped.begin(), mapped.end(), bytes.begin());
@@ -15,6 +15,8 @@ GidRank rank_gid(const Gid& gid) {
       ipv4 ? bytes[12] == 169 && bytes[13] == 254 : bytes[0] == 0xfe && (bytes[1] & 0xc0) == 0x80;
   if (gid.version == Gid::Version::v1)
     return link_local ? GidRank::v1_link_local : GidRank::v1_other;
+  // The kernel lists a link-local GID even with IPv6 off, and then cannot route to it.
+  if (!ipv4 && facts.ipv6_off && gid.version == Gid::Version::v2) return GidRank::unusable;
   if (link_local) return GidRank::link_local;
   return ipv4 ? GidRank::ipv4 : GidRank::global_ipv6;
 }
@@ -23,14 +25,15 @@ RatedPort rate_port(const DeviceFacts& device, const PortFacts& facts) {
   RatedPort rated{&device, &facts, facts.port, true};
   const bool roce = facts.port.link_layer == "ethernet";
   const auto order = [&](const Gid& gid) {
-    return std::tuple(roce ? rank_gid(gid) : GidRank::ipv4, gid.version != Gid::Version::v2,
+    return std::tuple(roce ? rank_gid(gid, facts) : GidRank::ipv4, gid.version != Gid::Version::v2,
                       gid.index);
   };
   const auto best =
       std::min_element(facts.gids.begin(), facts.gids.end(),
                        [&](const Gid& a, const Gid& b) { return order(a) < order(b); });
   // InfiniBand routes by LID, so Gloo needs no GID there.
-  const bool lacks_gid = roce && facts.gid_table_read && facts.gids.empty();
+  const bool lacks_gid = best == facts.gids.end() ? roce && facts.gid_table_read
+                                                  : std::get<0>(order(*best)) == GidRank::unusable;
   rated.port.usable = gloo_can_drive(device) && facts.port.state == "active" && !lacks_gid;
   if (rated.port.usable && best != facts.gids.end()) {
     rated.port.gid_index = best->index;

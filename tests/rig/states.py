@@ -71,9 +71,9 @@ STATES = {state.name: state for state in (
           works_on=("rxe0", 1, 2)),
     State("gid-link-local", f"{ONE}; remove_address 0 1 192.0.2.1/32", ("gid-link-local",),
           works_on=("rxe0", 1, 0)),
-    # The link-local GID stays in the table with no address behind it. Only traffic shows that.
+    # The link-local GID stays in the table with no address behind it.
     State("gid-unroutable", f"{ONE}; remove_address 0 1 192.0.2.1/32; disable_ipv6 d0",
-          ("gid-link-local", "traffic-failed"), gloo_error=UNREACHABLE),
+          ("gid-missing",), gloo_error=UNREACHABLE),
     State("gid-missing", "add_device_without_gid 0", ("gid-missing",), gloo_error="22 vs 0"),
 )}
 
