@@ -42,31 +42,24 @@ class Gatherer {
 
   Facts run(Hardware hardware) {
     if (facts_.examined.empty()) return facts_;
-    facts_.compiler = find_compiler(host_, settings_);
     // IPU-over-Fabric needs a RoCE port.
     const bool wants_rdma =
         hardware != Hardware::never && (wants(Check::device) || wants(Check::ipu));
-    const bool device_first = settings_.stop_early && wants(Check::device);
-    if (wants_rdma || wants(Check::build)) {
-      search_.emplace(host_, settings_, facts_.compiler, wants(Check::build) && !device_first);
-    } else {
-      describe_compiler(host_, facts_.compiler);
-    }
+    begin_search(wants_rdma);
     const bool is_local = hardware == Hardware::always ||
                           (hardware == Hardware::unless_cross && !facts_.compiler.cross);
-    const std::vector<Tool> tools =
-        is_local && wants_rdma ? search_->possible_tools() : std::vector<Tool>();
-    if (settings_.stop_early && fails_at_once(tools)) return std::move(facts_);
-    if (!tools.empty()) host_.start(command_for(tools[0]));
+    tools_.clear();
+    if (is_local && wants_rdma) list_tools();
+    if (settings_.stop_early && fails_at_once()) return std::move(facts_);
+    if (wants(Check::build)) search_->start_link();
 
     facts_.platform = machine_.platform = probe_platform(host_);
-    const bool picks_tool = tools.size() > 1 || wants(Check::traffic);
-    if (wants(Check::build)) search_->start_link();
     probe_software();
     if (is_local) probe_accelerators();
-    if (search_ && (wants(Check::build) || picks_tool)) facts_.build = search_->finish();
+    const bool link_decides = tools_.size() > 1 || wants(Check::traffic);
+    if (search_ && (wants(Check::build) || link_decides)) facts_.build = search_->finish();
     if (is_local && wants_rdma)
-      probe_rdma(tools.size() == 1 ? tools[0] : search_->tool(facts_.build));
+      probe_rdma(tools_.size() == 1 ? tools_[0] : search_->tool(facts_.build));
     if (is_local) facts_.machines.push_back(std::move(machine_));
     return std::move(facts_);
   }
@@ -77,8 +70,26 @@ class Gatherer {
     return devinfo_command(host_, tool.path, tool.library_dir);
   }
 
+  /// Starts the likely winner's tools while the compiler and pkg-config are still answering.
+  void begin_search(bool wants_rdma) {
+    facts_.compiler = find_compiler(host_, settings_);
+    if (wants_rdma || wants(Check::build)) search_.emplace(host_, settings_, facts_.compiler);
+    if (wants_rdma && !may_be_cross(facts_.compiler)) list_tools();
+    const bool device_may_settle_it = settings_.stop_early && wants(Check::device);
+    if (wants(Check::build) && !device_may_settle_it) search_->start_link();
+    describe_compiler(host_, facts_.compiler);
+    if (search_) search_->settle();
+  }
+
+  void list_tools() {
+    const std::size_t gaps = host_.gaps();
+    tools_ = search_->possible_tools();
+    tools_known_ = host_.gaps() == gaps;
+    if (!tools_.empty()) host_.start(command_for(tools_[0]));
+  }
+
   /// The quick ways to a certain failure: nothing to link, or a prompt "no device".
-  bool fails_at_once(const std::vector<Tool>& tools) {
+  bool fails_at_once() {
     if (wants(Check::build) && search_->first_library().empty()) {
       facts_.build = search_->finish();
       if (judge_build(facts_, settings_).status == Status::fail) {
@@ -86,10 +97,10 @@ class Gatherer {
         return true;
       }
     }
-    if (!wants(Check::device) || tools.size() != 1 || !host_.ends_at_once(command_for(tools[0])))
+    if (!wants(Check::device) || tools_.size() != 1 || !host_.ends_at_once(command_for(tools_[0])))
       return false;
-    machine_.devinfo = parse_devinfo(host_.run(command_for(tools[0])));
-    machine_.devinfo.path = tools[0].path;
+    machine_.devinfo = parse_devinfo(host_.run(command_for(tools_[0])));
+    machine_.devinfo.path = tools_[0].path;
     if (judge_device(machine_).status != Status::fail) return false;
     const auto needs_no_device = [](Check check) {
       return check != Check::device && check != Check::port && check != Check::traffic &&
@@ -123,7 +134,7 @@ class Gatherer {
     if (!tool.path.empty()) {
       devinfo = parse_devinfo(host_.run(command_for(tool)));
       devinfo.path = tool.path;
-    } else if (host_.gaps() == 0) {
+    } else if (tools_known_) {
       devinfo.ending = Ending::not_started;
     }
     complete_from_sysfs(host_, devinfo);
@@ -145,6 +156,8 @@ class Gatherer {
   Facts facts_;
   Machine machine_;
   std::optional<VerbsSearch> search_;
+  std::vector<Tool> tools_;
+  bool tools_known_ = false;
 };
 
 }  // namespace

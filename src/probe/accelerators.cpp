@@ -179,7 +179,9 @@ Strings probe_peer_memory(Host& host) {
   const Strings lines = split(host.lines("/proc/modules", nvidia_modules), "\n");
   for (const std::string& module : nvidia_modules) {
     const auto names_it = [&](const std::string& line) { return starts_with(line, module + " "); };
-    if (std::any_of(lines.begin(), lines.end(), names_it)) loaded.push_back(module);
+    if (std::any_of(lines.begin(), lines.end(), names_it) || host.exists("/sys/module/" + module)) {
+      loaded.push_back(module);
+    }
   }
   for (const char* dir : {"/sys/kernel/mm", "/sys/kernel", "/sys"}) {
     if (host.exists(join_path(dir, "memory_peers/amdkfd/version"))) add_once(loaded, "amdkfd");

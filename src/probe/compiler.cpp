@@ -7,14 +7,17 @@ namespace ibdetect {
 namespace {
 
 // Every test is compiled as C, which a C++ driver does in half the time that it needs for C++.
+// Flags that choose a dialect, warn, or force in a header may be for C++ alone.
 Strings without_language_flags(const Strings& words) {
   Strings kept;
   for (std::size_t i = 0; i < words.size(); ++i) {
-    if (words[i] == "-include") {
+    const std::string& word = words[i];
+    const bool warns = starts_with(word, "-W") && word.find(',') != 3;  // -Wl,... is no warning
+    if (word == "-include") {
       ++i;
-    } else if (!starts_with(words[i], "-std=") && !starts_with(words[i], "--std=") &&
-               words[i] != "-ansi") {
-      kept.push_back(words[i]);
+    } else if (!warns && !starts_with(word, "-std=") && !starts_with(word, "--std=") &&
+               word != "-ansi") {
+      kept.push_back(word);
     }
   }
   return kept;
@@ -81,6 +84,14 @@ Compiler find_compiler(Host& host, const Settings& settings) {
   if (!settings.sysroot.empty()) compiler.command.push_back("--sysroot=" + settings.sysroot);
   host.start(dry_run(compiler));
   return compiler;
+}
+
+bool may_be_cross(const Compiler& compiler) {
+  const auto names_a_target = [](const std::string& word) {
+    return contains(name_of(word), "-linux") || contains(word, "-target");
+  };
+  return compiler.cross || !compiler.sysroot.empty() ||
+         std::any_of(compiler.command.begin(), compiler.command.end(), names_a_target);
 }
 
 void describe_compiler(Host& host, Compiler& compiler) {

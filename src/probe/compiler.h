@@ -10,6 +10,8 @@ Strings find_command(Host& host, const std::string& setting);
 /// Finds the compiler and starts asking it about itself. Until describe_compiler() has run,
 /// the result describes a native compiler with no directories of its own.
 Compiler find_compiler(Host& host, const Settings& settings);
+/// A guess from the command alone, for use before describe_compiler().
+bool may_be_cross(const Compiler& compiler);
 void describe_compiler(Host& host, Compiler& compiler);
 Strings compiler_include_dirs(Host& host, const Compiler& compiler);
 

@@ -6,7 +6,7 @@ namespace {
 Platform::Family distribution_family(Host& host) {
   std::string release = host.lines("/etc/os-release", {"ID=", "ID_LIKE="});
   if (release.empty()) release = host.lines("/usr/lib/os-release", {"ID=", "ID_LIKE="});
-  for (const std::string& word : split(lower(release), "=\"' \n")) {
+  for (const std::string& word : split(lower(release), "=\"' \r\n")) {
     if (word == "debian" || word == "ubuntu") return Platform::Family::debian;
     if (word == "rhel" || word == "fedora" || word == "centos") return Platform::Family::redhat;
     if (contains(word, "suse") || word == "sles") return Platform::Family::suse;

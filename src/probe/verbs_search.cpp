@@ -46,21 +46,22 @@ void note_obstacle(const Process& run, BuildFacts& facts) {
 
 }  // namespace
 
-VerbsSearch::VerbsSearch(Host& host, const Settings& settings, Compiler& compiler, bool link_now)
+VerbsSearch::VerbsSearch(Host& host, const Settings& settings, const Compiler& compiler)
     : host_(host), settings_(settings), compiler_(compiler) {
-  const std::size_t gaps = host.gaps();
   if (settings.verbs_root.empty()) {
     pkg_config_ = host.find_program(or_else(host.env("PKG_CONFIG"), "pkg-config"));
   }
-  if (link_now && !compiler.command.empty()) {
-    candidates_ = list_candidates();
-    start_link();
-  } else if (!pkg_config_.empty()) {
-    host.start(pkg_config_command("--variable=libdir"));
-  }
-  describe_compiler(host, compiler);
+  // Unless it is pointed elsewhere, pkg-config names the build machine's own library.
+  asks_pkg_config_ = host.env_set("PKG_CONFIG_LIBDIR") || host.env_set("PKG_CONFIG_PATH");
+  if (!pkg_config_.empty() && !compiler.cross) host.start(pkg_config_command("--variable=libdir"));
   candidates_ = list_candidates();
-  complete_ = host.gaps() == gaps;
+}
+
+void VerbsSearch::settle() {
+  asks_pkg_config_ = asks_pkg_config_ || !compiler_.cross;
+  const std::size_t gaps = host_.gaps();
+  candidates_ = list_candidates();
+  complete_ = host_.gaps() == gaps;
 }
 
 Command VerbsSearch::pkg_config_command(const std::string& argument) {
@@ -93,8 +94,7 @@ std::vector<Place> VerbsSearch::library_places() {
     return places;
   }
   places = named_library_places(host_, settings_, compiler_);
-  // Unless it was pointed elsewhere, pkg-config describes the build machine.
-  if (!compiler_.cross || host_.env_set("PKG_CONFIG_LIBDIR") || host_.env_set("PKG_CONFIG_PATH")) {
+  if (asks_pkg_config_) {
     for (const auto& dir : pkg_config_dirs("libdir")) places.push_back({"pkg-config", dir});
   }
   for (Place& place : default_library_places(compiler_)) places.push_back(std::move(place));

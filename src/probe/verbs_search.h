@@ -18,9 +18,10 @@ struct Tool {
 /// run the first candidate's link test and its ibv_devinfo side by side.
 class VerbsSearch {
  public:
-  /// Lists the candidates and completes `compiler`. With `link_now`, the likely winner's link test
-  /// starts while the compiler is still describing itself.
-  VerbsSearch(Host& host, const Settings& settings, Compiler& compiler, bool link_now);
+  /// Guesses the candidates without waiting for any process, so that work can start on the first.
+  VerbsSearch(Host& host, const Settings& settings, const Compiler& compiler);
+  /// Lists the real candidates. Call it once the compiler has been described.
+  void settle();
 
   /// Every ibv_devinfo that tool() may give in the end, the likeliest first.
   std::vector<Tool> possible_tools();
@@ -53,6 +54,7 @@ class VerbsSearch {
   const Compiler& compiler_;
   std::string pkg_config_;
   std::vector<Candidate> candidates_;
+  bool asks_pkg_config_ = false;
   bool complete_ = true;
 };
 
