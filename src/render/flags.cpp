@@ -61,6 +61,7 @@ void add_backend_values(const std::string& name, const Backend& backend, Values&
                         Features& present) {
   values[name + ".root"] = backend.root;
   values[name + ".compiler"] = backend.compiler;
+  if (!backend.compiler.empty()) present.insert(name + "." + name_of(backend.compiler));
   add_architecture_values(name, backend.architectures, values);
   Strings include_dirs;
   Strings library_dirs;
@@ -101,6 +102,7 @@ class FlagWriter {
       read_backend(to_string(check), report.backends.at(check));
     apply_users_choices();
     remark_on_missing_parts();
+    remark_on_warnings(report);
     for (const Switch& entry : project_.switches) write_switch(entry);
     return std::move(script_);
   }
@@ -110,9 +112,13 @@ class FlagWriter {
 
   void read_verbs(const Report& report) {
     const auto is_ib = [](const Switch& entry) { return entry.feature == std::string("ib"); };
-    if (!report.enabled || !report.verbs ||
-        std::none_of(project_.switches.begin(), project_.switches.end(), is_ib))
+    if (std::none_of(project_.switches.begin(), project_.switches.end(), is_ib)) return;
+    if (!report.enabled || !report.verbs) {
+      // Where it is undecided or an error, the caller says so at length.
+      const bool plain_no = report.mode == Mode::automatic && report.outcome != Status::unknown;
+      if (plain_no) remark(headline(report) + ": " + report.reason);
       return;
+    }
     const std::string obstacle = verbs_obstacle(project_, *report.verbs);
     script_.honours_mode = obstacle.empty();
     if (!obstacle.empty()) {
@@ -164,6 +170,16 @@ class FlagWriter {
                                                   : "the Poplar SDK";
       remark(std::string(project_.name) + " will not build without " + missing +
              ", which was not found");
+    }
+  }
+
+  /// Those that bear on this build: about a backend that is on or broken, or about a target.
+  void remark_on_warnings(const Report& report) {
+    for (const Finding& finding : report.findings) {
+      const bool bears = is_on(to_string(finding.check)) || finding.code == "toolkit-broken" ||
+                         starts_with(finding.code, "target-library");
+      if (bears && finding.severity != Severity::info)
+        remark(finding.message + ". Fix: " + finding.fix);
     }
   }
 

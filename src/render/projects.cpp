@@ -12,7 +12,7 @@ const std::vector<Project>& known_projects() {
   constexpr auto path_list = Switch::Kind::path_list;
   // clang-format off
   static const std::vector<Project> projects = {
-    {"gloo", false, {Check::cuda, Check::rocm}, "", {
+    {"gloo", false, {Check::cuda, Check::rocm}, "rocm.hipcc", {
       {"USE_IBVERBS", "ib"},
       {"IBVERBS_INCLUDE_DIRS", "ib", value, "{verbs.include_dir}"},
       {"IBVERBS_LIBRARIES", "ib", value, "{verbs.library}"},
@@ -29,7 +29,8 @@ const std::vector<Project>& known_projects() {
       {"GLOO_ROCM_ARCH", "rocm", value, "{rocm.architectures}"},
       {"USE_RCCL", "rocm.rccl"},
     }},
-    {"pytorch", true, {Check::cuda, Check::rocm}, "rocm.hipblas rocm.miopen rocm.rccl", {
+    {"pytorch", true, {Check::cuda, Check::rocm},
+     "rocm.hipcc rocm.hipblas rocm.miopen rocm.rccl", {
       {"USE_GLOO_IBVERBS", "ib"},
       {"CMAKE_INCLUDE_PATH", "ib", path_list, "{verbs.uncommon_include_dir}"},
       {"CMAKE_LIBRARY_PATH", "ib", path_list, "{verbs.uncommon_library_dir}"},
@@ -47,7 +48,7 @@ const std::vector<Project>& known_projects() {
       {"PYTORCH_ROCM_ARCH", "rocm", value, "{rocm.architectures}"},
     }, true},
     {"paddle", false, {Check::cuda, Check::rocm, Check::ipu},
-     "cuda.cudnn rocm.miopen rocm.rccl ipu.popart", {
+     "cuda.cudnn rocm.hipcc rocm.miopen rocm.rccl ipu.popart", {
       {"WITH_GPU", "cuda"},
       {"CUDA_TOOLKIT_ROOT_DIR", "cuda", value, "{cuda.root}"},
       {"CMAKE_CUDA_COMPILER", "cuda", value, "{cuda.compiler}"},
@@ -63,7 +64,8 @@ const std::vector<Project>& known_projects() {
       {"POPLAR_DIR", "ipu", value, "{ipu.root}"},
       {"POPART_DIR", "ipu", value, "{ipu.popart.prefix}"},
     }},
-    {"flexflow", false, {Check::cuda, Check::rocm}, "gpu cuda.cudnn rocm.hipblas rocm.miopen", {
+    {"flexflow", false, {Check::cuda, Check::rocm},
+     "gpu cuda.cudnn rocm.hipcc rocm.hipblas rocm.miopen", {
       {"FF_LEGION_NETWORKS", "ib", value, "gasnet"},
       {"FF_LEGION_NETWORKS", "ib", when_off, ""},
       {"FF_GASNET_CONDUIT", "ib", value, "ibv"},
