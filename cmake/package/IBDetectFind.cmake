@@ -73,10 +73,6 @@ function(_ibdetect_run program traffic_program require with result_file)
   _ibdetect_first(cuda_root CMAKE_CUDA_COMPILER_TOOLKIT_ROOT CUDAToolkit_ROOT)
   _ibdetect_first(rocm_root CMAKE_HIP_COMPILER_ROCM_ROOT hip_ROOT ROCM_PATH)
   _ibdetect_first(poplar_root POPLAR_DIR POPLAR_SDK_DIR)
-  set(mode "${IBDETECT_MODE}")
-  if(link_only)
-    set(mode on)
-  endif()
   set(ignored_dirs ${CMAKE_IGNORE_PATH} ${CMAKE_SYSTEM_IGNORE_PATH})
   foreach(prefix IN LISTS CMAKE_IGNORE_PREFIX_PATH CMAKE_SYSTEM_IGNORE_PREFIX_PATH)
     foreach(dir include lib lib64 "lib/${CMAKE_LIBRARY_ARCHITECTURE}")
@@ -91,7 +87,7 @@ function(_ibdetect_run program traffic_program require with result_file)
   get_filename_component(result_dir "${result_file}" DIRECTORY)
   file(MAKE_DIRECTORY "${result_dir}")
   execute_process(
-    COMMAND "${program}" "mode=${mode}" "require=${require}" "with=${with}"
+    COMMAND "${program}" "mode=${IBDETECT_MODE}" "link_only=${link_only}" "require=${require}" "with=${with}"
       "verbs_root=${IBDETECT_VERBS_ROOT}" "devinfo=${IBDETECT_DEVINFO}" "timeout=${IBDETECT_TIMEOUT}"
       "target=${target}" "traffic_program=${traffic_program}" "use_ibverbs=${use_ibverbs}"
       "compiler=${compiler}" "flags=${flags}" "flag_list=${flag_list}" "sysroot=${sysroot}"
