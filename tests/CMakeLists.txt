@@ -1,0 +1,21 @@
+find_package(GTest REQUIRED CONFIG)
+include(GoogleTest)
+
+add_executable(unit_tests
+  unit/backend_test.cpp unit/device_test.cpp unit/devinfo_test.cpp unit/fake_machine.cpp
+  unit/port_test.cpp unit/snapshot_test.cpp unit/text_test.cpp)
+target_link_libraries(unit_tests PRIVATE ibdetect_commands GTest::gmock_main)
+# Optimizing the tests themselves would only slow the build.
+target_compile_options(unit_tests PRIVATE -O0)
+gtest_discover_tests(unit_tests PROPERTIES LABELS unit DISCOVERY_TIMEOUT 60)
+
+add_subdirectory(fuzz)
+
+# The system's Python, because that is where the distribution installs pytest.
+find_program(IBDETECT_PYTHON python3 HINTS /usr/bin)
+foreach(suite e2e cmake adoption rig)
+  add_test(NAME ${suite} COMMAND "${IBDETECT_PYTHON}" -B -m pytest -q tests/${suite}
+    WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
+  set_tests_properties(${suite} PROPERTIES LABELS ${suite} TIMEOUT 3000
+    ENVIRONMENT "IBDETECT_TEST_BUILD_DIR=${PROJECT_BINARY_DIR}")
+endforeach()

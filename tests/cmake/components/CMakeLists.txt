@@ -1,0 +1,12 @@
+cmake_minimum_required(VERSION 3.16)
+project(components CXX)
+
+find_package(IBDetect ${FIND_ARGUMENTS})
+foreach(name FOUND ENABLED build_FOUND device_FOUND port_FOUND gloo_FOUND VERBS_LIBRARY)
+  message(STATUS "${name}=${IBDetect_${name}}")
+endforeach()
+foreach(name config verbs probe)
+  if(TARGET IBDetect::${name})
+    message(STATUS "target ${name}")
+  endif()
+endforeach()

@@ -1,0 +1,10 @@
+# Reads its switch and searches as Gloo does, under policies from before CMP0077.
+cmake_policy(VERSION 3.10)
+option(USE_IBVERBS "" OFF)
+if(USE_IBVERBS)
+  find_library(IBVERBS_LIBRARIES ibverbs)
+  find_path(IBVERBS_INCLUDE_DIRS infiniband/verbs.h)
+  message(STATUS "transport: ${IBVERBS_LIBRARIES} ${IBVERBS_INCLUDE_DIRS}")
+else()
+  message(STATUS "transport: tcp")
+endif()

@@ -1,0 +1,18 @@
+cmake_minimum_required(VERSION 3.16)
+project(no_leaks C)
+
+set(PACKAGE_PREFIX_DIR mine)
+set(status mine)
+function(list_variables file)
+  get_cmake_property(names VARIABLES)
+  list(FILTER names EXCLUDE REGEX "^(IBDetect_|ARG|file$|CMAKE_CURRENT_FUNCTION|CMAKE_PARENT_LIST)")
+  list(REMOVE_DUPLICATES names)
+  file(WRITE "${CMAKE_BINARY_DIR}/${file}" "")
+  foreach(name IN LISTS names)
+    file(APPEND "${CMAKE_BINARY_DIR}/${file}" "${name}=${${name}}\n")
+  endforeach()
+endfunction()
+
+list_variables(before.txt)
+find_package(IBDetect REQUIRED)
+list_variables(after.txt)

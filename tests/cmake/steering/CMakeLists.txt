@@ -1,0 +1,12 @@
+cmake_minimum_required(VERSION 3.16)
+project(steering CXX)
+
+find_package(IBDetect REQUIRED COMPONENTS ${BACKEND})
+if(BACKEND STREQUAL cuda)
+  find_package(CUDAToolkit REQUIRED)
+  message(STATUS "theirs: ${CUDAToolkit_BIN_DIR}")
+else()
+  find_package(hip REQUIRED CONFIG)
+  message(STATUS "theirs: ${hip_DIR}")
+endif()
+message(STATUS "architectures: ${IBDetect_${BACKEND}_ARCHITECTURES}")

@@ -1,0 +1,10 @@
+cmake_minimum_required(VERSION 3.16)
+project(subdirectory_first C)
+
+add_subdirectory(../c_only inner)
+find_package(IBDetect REQUIRED OPTIONAL_COMPONENTS gloo)
+set(IBDETECT_VERBS_ROOT "${LATER_ROOT}")
+find_package(IBDetect REQUIRED)
+add_executable(outer ../probe.c)
+target_link_libraries(outer PRIVATE IBDetect::config)
+message(STATUS "gloo is still asked for: ${IBDetect_gloo_FOUND}")

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <string_view>
+
+#include "host/host.h"
+#include "ibdetect/report.h"
+#include "probe/facts.h"
+
+namespace ibdetect {
+
+/// A working machine in memory. It starts as Debian with libibverbs, a compiler that links
+/// anything, and an ibv_devinfo that lists no device.
+class FakeMachine final : public Host {
+ public:
+  FakeMachine();
+
+  Answer answer(Query query, const std::string& subject) override;
+  const Process& run(const Command& command) override;
+
+  void add_program(const std::string& path, const std::string& out, const std::string& err = {},
+                   int code = 0);
+  void set_devinfo(const std::string& out, const std::string& err = {}, int code = 0);
+  /// A device as sysfs and /dev show it, whatever ibv_devinfo says.
+  void add_kernel_device(const std::string& name, int index,
+                         const std::string& driver = "mlx5_core");
+  /// `path` is below /sys/devices, and ends in the PCI address.
+  void add_pci_device(const std::string& path, const std::string& vendor,
+                      const std::string& pci_class, const std::string& numa_node = "0");
+  void remove(const std::string& prefix);
+
+  Report report(const Options& options = {});
+  Report report_with(Check check);
+
+  std::map<std::string, std::string> files;
+  std::map<std::string, std::string> links;  ///< to absolute paths
+  std::map<std::string, std::string> variables;
+  std::map<std::string, std::string> facts;  ///< the answers to Query::system
+  std::map<std::string, Process> programs;
+  std::set<std::string> denied;
+
+ private:
+  [[nodiscard]] std::string resolve(const std::string& path) const;
+  [[nodiscard]] Strings children(const std::string& dir) const;
+  [[nodiscard]] Answer about_path(Query query, const std::string& subject) const;
+};
+
+/// What `ibv_devinfo -v` prints for a device, and for each of its ports.
+std::string device_text(const std::string& name, const std::string& transport = "InfiniBand (0)");
+std::string ib_port(int number, const std::string& state = "PORT_ACTIVE (4)", int lane_gbps = 25);
+std::string roce_port(int number, const std::map<int, std::string>& gids, int lane_gbps = 25);
+
+Strings codes_of(const Report& report);
+/// The finding with that code; its fields are empty if there is none.
+Finding finding_of(const Report& report, std::string_view code);
+/// "device:port:gid", with "-" for what is missing.
+std::string selection_of(const Report& report);
+
+}  // namespace ibdetect

@@ -1,0 +1,168 @@
+#include <gmock/gmock.h>
+
+#include "fake_machine.h"
+
+namespace ibdetect {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+
+constexpr const char* down = "PORT_DOWN (1)";
+constexpr const char* active = "PORT_ACTIVE (4)";
+constexpr const char* ipv4 = "::ffff:192.0.2.1, RoCE v2";
+
+class PortCheck : public testing::Test {
+ public:
+  Report with(const std::string& devinfo) {
+    machine.set_devinfo(devinfo);
+    return machine.report(options);
+  }
+  Report with_gids(const std::map<int, std::string>& gids) {
+    return with(device_text("r0") + roce_port(1, gids));
+  }
+  Report with_memlock(const std::string& limits) {
+    machine.facts["memlock"] = limits;
+    return with(device_text("a") + ib_port(1));
+  }
+
+  FakeMachine machine;
+  Options options;
+};
+
+TEST_F(PortCheck, PrefersInfinibandThenRateThenNameThenPort) {
+  EXPECT_EQ(selection_of(with(device_text("a") + roce_port(1, {{1, ipv4}}, 100) + device_text("b") +
+                              ib_port(1))),
+            "b:1:0");
+  EXPECT_EQ(
+      selection_of(with(device_text("a") + ib_port(1) + device_text("b") + ib_port(1, active, 50))),
+      "b:1:0");
+  EXPECT_EQ(selection_of(with(device_text("m_10") + ib_port(1) + device_text("m_2") + ib_port(1))),
+            "m_2:1:0");
+  EXPECT_EQ(selection_of(with(device_text("a") + ib_port(2) + ib_port(1))), "a:1:0");
+}
+
+TEST_F(PortCheck, PrefersIpv4ThenGlobalThenLinkLocalGids) {
+  std::map<int, std::string> gids = {{0, "fe80::1, RoCE v1"},
+                                     {1, "fe80::1, RoCE v2"},
+                                     {4, "2001:db8::1, RoCE v2"},
+                                     {6, "::ffff:192.0.2.1, RoCE v1"},
+                                     {7, "::ffff:169.254.0.9, RoCE v2"},
+                                     {9, ipv4}};
+  EXPECT_EQ(selection_of(with_gids(gids)), "r0:1:9");
+  gids.erase(9);
+  EXPECT_EQ(selection_of(with_gids(gids)), "r0:1:4");
+  EXPECT_THAT(codes_of(with_gids(gids)), IsEmpty());
+  gids.erase(4);
+  EXPECT_EQ(selection_of(with_gids(gids)), "r0:1:1");
+  EXPECT_THAT(codes_of(with_gids(gids)), ElementsAre("gid-link-local"));
+}
+
+TEST_F(PortCheck, RoceNeedsAGidThatAQueuePairCanUse) {
+  EXPECT_THAT(codes_of(with_gids({})), ElementsAre("gid-missing"));
+  EXPECT_EQ(with_gids({{256, ipv4}}).status(Check::port), Status::fail);
+}
+
+TEST_F(PortCheck, ALinkLocalV2GidIsUselessWithIpv6Off) {
+  machine.files["/sys/class/infiniband/r0/ports/1/gid_attrs/ndevs/0"] = "eth2\n";
+  machine.files["/proc/sys/net/ipv6/conf/eth2/disable_ipv6"] = "1\n";
+  EXPECT_EQ(finding_of(with_gids({{0, "fe80::1, RoCE v2"}}), "gid-missing").fix,
+            "sudo ip addr add ADDRESS/PREFIX dev eth2");
+  EXPECT_EQ(selection_of(with_gids({{0, "fe80::1, RoCE v1"}, {1, "fe80::1, RoCE v2"}})), "r0:1:0");
+}
+
+TEST_F(PortCheck, ADownPortLeavesTheBuildEnabledAndSaysSo) {
+  const Report report = with(device_text("a") + ib_port(1, down) + ib_port(2, "PORT_INIT (2)"));
+  EXPECT_TRUE(report.enabled);
+  EXPECT_EQ(report.status(Check::port), Status::fail);
+  EXPECT_THAT(codes_of(report), ElementsAre("no-subnet-manager", "port-down"));
+  EXPECT_THAT(report.reason, HasSubstr("a job would fail now"));
+}
+
+TEST_F(PortCheck, GloosDefaultIsFirstInByteOrder) {
+  const Report report =
+      with(device_text("m_2") + ib_port(1) + device_text("m_10") + ib_port(1, down));
+  EXPECT_THAT(finding_of(report, "default-device-unusable").message, HasSubstr("m_10"));
+  EXPECT_THAT(
+      codes_of(with(device_text("m_2") + ib_port(1, down) + device_text("m_10") + ib_port(1))),
+      ElementsAre("port-down"));
+}
+
+TEST_F(PortCheck, DeviceNarrowsTheSelection) {
+  const std::string two =
+      device_text("a") + ib_port(1) + device_text("b") + ib_port(1) + ib_port(2);
+  options.device = "b";
+  EXPECT_EQ(selection_of(with(two)), "b:1:0");
+  options.device = "b:2";
+  EXPECT_EQ(finding_of(with(two), "pytorch-port-unsupported").fix, "For PyTorch, add --device a:1");
+  options.device = "c";
+  EXPECT_THAT(codes_of(with(two)), ElementsAre("device-not-found"));
+  EXPECT_EQ(selection_of(with(two)), "-");
+}
+
+TEST_F(PortCheck, MinimumsTightenAndRequireIt) {
+  const std::string two =
+      device_text("a") + ib_port(1) + device_text("b") + roce_port(1, {{1, ipv4}}, 50);
+  options.min_ports = 2;
+  EXPECT_EQ(with(two).outcome, Status::pass);
+  options.min_rate = 200;
+  EXPECT_EQ(with(two).outcome, Status::fail);
+  EXPECT_THAT(codes_of(with(two)), ElementsAre("rate-too-low"));
+  options.min_ports = 3;
+  EXPECT_THAT(codes_of(with(two)), ElementsAre("too-few-ports"));
+  options.min_ports = 0;
+  EXPECT_EQ(selection_of(with(two)), "b:1:1");
+  EXPECT_EQ(with("hca_id: a\nport: 1\nstate: PORT_ACTIVE (4)\n").outcome, Status::unknown);
+}
+
+TEST_F(PortCheck, MemlockFailsBelowOneMebibyteAndWarnsAbove) {
+  EXPECT_EQ(with_memlock("1048575 1048575").status(Check::port), Status::fail);
+  EXPECT_EQ(with_memlock("1048576 1048576").status(Check::port), Status::pass);
+  EXPECT_THAT(finding_of(with_memlock("8388608 8388608"), "memlock-low").fix,
+              HasSubstr("limits.conf"));
+  EXPECT_EQ(finding_of(with_memlock("8388608 unlimited"), "memlock-low").fix,
+            "ulimit -l unlimited");
+  EXPECT_THAT(codes_of(with_memlock("68719476736 68719476736")), IsEmpty());
+}
+
+TEST_F(PortCheck, CapIpcLockCountsOnlyInTheFirstUserNamespace) {
+  machine.files["/proc/self/status"] = "CapEff:\t0000000000004000\n";
+  machine.files["/proc/self/uid_map"] = "         0          0 4294967295\n";
+  EXPECT_THAT(codes_of(with_memlock("0 0")), IsEmpty());
+  machine.files["/proc/self/uid_map"] = "         0       1000          1\n";
+  EXPECT_THAT(codes_of(with_memlock("0 0")), ElementsAre("memlock-low"));
+}
+
+TEST_F(PortCheck, TrafficIsUnknownWithoutItsProgram) {
+  options.require = {Check::traffic};
+  const std::string one = device_text("a") + ib_port(1);
+  EXPECT_EQ(with(one).outcome, Status::unknown);
+  machine.add_program("/usr/bin/ib-detect-traffic", "ok\n");
+  EXPECT_EQ(with(one).outcome, Status::pass);
+  machine.add_program("/usr/bin/ib-detect-traffic", "failed: ibv_modify_qp: Invalid argument\n", "",
+                      1);
+  EXPECT_THAT(finding_of(with(one), "traffic-failed").message, HasSubstr("ibv_modify_qp"));
+  machine.add_program("/usr/bin/ib-detect-traffic", "", "error while loading shared libraries",
+                      127);
+  EXPECT_EQ(with(one).outcome, Status::unknown);
+}
+
+TEST_F(PortCheck, AGlooWithoutTheTransportDisablesIt) {
+  options.with = {Check::gloo};
+  const std::string one = device_text("a") + ib_port(1);
+  EXPECT_THAT(codes_of(with(one)), ElementsAre("gloo-missing"));
+  machine.files["/usr/lib/libgloo.a"] = "_ZN4gloo7Context";
+  machine.files["/usr/include/gloo/config.h"] = "#define GLOO_HAVE_TRANSPORT_IBVERBS 1\n";
+  EXPECT_THAT(codes_of(with(one)), ElementsAre("gloo-no-ibverbs"));
+  machine.files["/usr/lib/libgloo.a"] += "_ZN4gloo9transport7ibverbs12CreateDeviceERKNS1_4attrE";
+  EXPECT_THAT(codes_of(with(one)), ElementsAre("gloo-old"));
+  machine.files["/usr/include/gloo/transport/ibverbs/unbound_buffer.h"] = "";
+  EXPECT_TRUE(with(one).enabled);
+  EXPECT_THAT(codes_of(with(one)), IsEmpty());
+  machine.files["/usr/include/gloo/config.h"] = "#define GLOO_HAVE_TRANSPORT_IBVERBS 0\n";
+  EXPECT_FALSE(with(one).enabled);
+}
+
+}  // namespace
+}  // namespace ibdetect
