@@ -110,7 +110,8 @@ Finding word_cause(const Machine& machine, Cause cause, const Evidence& evidence
                      modprobe_fix(platform, "ib_uverbs"));
     case Cause::no_node:
       return finding("device-node-missing",
-                     "the kernel has " + names + ", but its node is missing (" + detail + ")",
+                     "the kernel has " + names + ", but " + detail +
+                         (evidence.devices.size() > 1 ? " and others are" : " is") + " missing",
                      device_nodes_fix(platform));
     case Cause::denied:
       return finding("device-permission", "this user cannot open " + names + " (" + detail + ")",

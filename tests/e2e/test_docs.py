@@ -17,9 +17,10 @@ def blocks(language):
 
 
 def test_the_findings_page_lists_exactly_the_codes_that_exist():
-    source = "".join(file.read_text() for file in (SOURCE_DIR / "src/verdict").iterdir())
-    other_words = {"all-major", "ib-detect"}
-    in_source = set(re.findall(r'"([a-z][a-z0-9]+(?:-[a-z]+)+)"', source)) - other_words
+    source = "".join(file.read_text() for file in (SOURCE_DIR / "src/verdict").glob("*.cpp")
+                     if file.name != "fixes.cpp")
+    source += (SOURCE_DIR / "src/verdict/judgement.h").read_text()
+    in_source = set(re.findall(r'"([a-z][a-z0-9]+(?:-[a-z]+)+)"', source)) - {"all-major"}
     in_page = re.findall(r"^\| `([a-z-]+)` \|", (SOURCE_DIR / "docs/findings.md").read_text(), re.M)
     assert sorted(in_page) == sorted(in_source)
 
