@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <ftw.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 
 #include <array>
@@ -176,6 +177,8 @@ int save_file(const std::string& path, std::string_view content) {
 }
 
 int write_atomically(const std::string& path, std::string_view content) {
+  rlimit limit{};  // a write beyond it would raise SIGXFSZ, and end the process
+  if (::getrlimit(RLIMIT_FSIZE, &limit) == 0 && content.size() > limit.rlim_cur) return EFBIG;
   // Process ids repeat across the nodes that share a folder, so the clock is in the name too.
   const auto now = std::chrono::system_clock::now().time_since_epoch().count();
   const std::string draft =
