@@ -9,6 +9,7 @@ namespace {
 
 constexpr std::size_t most_devices = 1024;
 constexpr std::size_t most_ports = 4096;
+constexpr std::size_t most_gids = 131072;  // more than the output that is kept can really hold
 constexpr std::size_t most_messages = 256;
 
 void keep_message(std::string_view line, DevinfoFacts& facts) {
@@ -82,7 +83,7 @@ class DevinfoParser {
     if (starts_with(key, "GID[")) {
       const auto index = leading_int(key.substr(4));
       auto gid = index ? parse_gid(*index, value.substr(0, value.find(','))) : std::nullopt;
-      if (!gid) return;
+      if (!gid || ++gids_ > most_gids) return;
       gid->version = gid_version(after(value, ","));
       port_->gids.push_back(*gid);
     } else if (key == "state") {
@@ -106,6 +107,7 @@ class DevinfoParser {
   DeviceFacts* device_ = nullptr;
   PortFacts* port_ = nullptr;
   std::size_t ports_ = 0;
+  std::size_t gids_ = 0;
   int lanes_ = 0;
 };
 
@@ -134,7 +136,8 @@ DevinfoFacts parse_devinfo(const Process& run) {
   DevinfoFacts facts;
   facts.ending = run.ending;
   facts.code = run.code;
-  facts.printed = !trim(run.out).empty();
+  // A flood of blank lines is not silence: a device may follow the part that was kept.
+  facts.printed = run.out.size() > 4096 || !trim(run.out).empty();
   for (std::string_view rest = run.err; !rest.empty();) keep_message(next_line(rest), facts);
   DevinfoParser parser(facts);
   std::string_view rest = run.out;
