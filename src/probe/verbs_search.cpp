@@ -262,6 +262,11 @@ BuildFacts VerbsSearch::finish() {
   }
   if (facts.verbs) return facts;
   explain_failure(facts);
+  // A pkg-config that hung or crashed may have known of a library.
+  if (facts.obstacle == Obstacle::none && asks_pkg_config_ && !pkg_config_.empty() &&
+      host_.run(pkg_config_command("--variable=libdir")).ending != Ending::exited) {
+    facts.obstacle = Obstacle::no_evidence;
+  }
   if (!complete_ || host_.gaps() != gaps) facts.obstacle = Obstacle::no_evidence;
   return facts;
 }
