@@ -153,8 +153,13 @@ function(_ibdetect_provide name)
   endforeach()
 
   set(failures "")
+  set(tried "")
   foreach(compiler IN LISTS compilers)
     _ibdetect_place(${name} "${compiler}" "${signature}")
+    if(program IN_LIST tried)  # another name for the same compiler
+      continue()
+    endif()
+    list(APPEND tried "${program}")
     get_filename_component(dir "${program}" DIRECTORY)
     # A file system may have no locks. The private work folder and the rename keep that safe.
     file(LOCK "${dir}" DIRECTORY GUARD FUNCTION RESULT_VARIABLE ignored)
