@@ -1,0 +1,179 @@
+"""What `cpack` makes and what `cmake --install` leaves, used from outside the checkout."""
+
+import os
+import re
+import shlex
+import shutil
+import subprocess
+
+import pytest
+
+from adopter import PROBE_SOURCE, WITH_VERBS
+from downloads import need, run
+from sandbox import SOURCE_DIR
+
+
+@pytest.fixture(scope="session")
+def packages(build_dir, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("packages")
+    run(need("cpack", "cmake"), "--config", build_dir / "CPackConfig.cmake", "-B", folder,
+        cwd=folder)
+    return folder
+
+
+@pytest.fixture
+def deb(box, packages):
+    box.check(need("dpkg", "dpkg"), "-x", next(packages.glob("*.deb")), "from deb")
+    return box.root / "from deb/usr"
+
+
+@pytest.fixture
+def tarball(box, packages, own_flags):
+    if own_flags:
+        pytest.skip("a build with sanitizers makes no static programs")
+    folder = box.root / "from tarball"
+    folder.mkdir()
+    box.check("tar", "-xf", next(packages.glob("*.tar.gz")), "-C", folder, "--strip-components=1")
+    return folder
+
+
+@pytest.fixture
+def own_flags(build_dir):
+    """The sanitizers, if the library was built with any: its users must link them too."""
+    cache = (build_dir / "CMakeCache.txt").read_text()
+    return re.findall(r"-fsanitize=\S+", re.findall(r"^CMAKE_CXX_FLAGS:.*", cache, re.M)[0])
+
+
+def files_under(folder):
+    return {str(path.relative_to(folder)) for path in folder.rglob("*") if path.is_file()}
+
+
+@pytest.mark.parametrize("package", ["deb", "tarball"])
+def test_consumer_builds_and_runs(request, adopter, box, own_flags, package):
+    root = request.getfixturevalue(package)
+    assert files_under(root) == files_under(box.prefix)
+    box.write("the project/probe.cpp", PROBE_SOURCE)
+    adopter.write("installed", language="CXX", then="""
+        message(STATUS "from ${IBDetect_DIR}")
+        add_executable(probe probe.cpp)
+        target_link_libraries(probe PRIVATE IBDetect::probe)""")
+    assert f"from {root}" in adopter.configure(f"-DCMAKE_PREFIX_PATH={root}",
+                                               CXXFLAGS=" ".join(own_flags))
+    assert adopter.output() == WITH_VERBS
+    assert box.check(adopter.build_dir / "probe") == "enabled\n"
+    assert "InfiniBand enabled" in box.check(root / "bin/ib-detect")
+
+
+def test_deb_does_not_install_what_it_detects(box, packages):
+    depends = box.check("dpkg-deb", "--field", next(packages.glob("*.deb")), "Depends")
+    assert re.fullmatch(r"libc6 \(>= [0-9.]+\)\n", depends)
+
+
+def test_tarballs_programs_are_static(box, tarball):
+    for program in ("bin/ib-detect", "libexec/ib-detect/ib-detect-cmake"):
+        headers = box.check("readelf", "--program-headers", tarball / program)
+        assert "LOAD" in headers and "INTERP" not in headers and "DYNAMIC" not in headers
+
+
+def test_static_program_runs_in_an_empty_root(box, tarball):
+    enter = [] if os.geteuid() == 0 else ["unshare", "--map-root-user"]
+    if enter and box.call(*enter, "true").returncode != 0:
+        pytest.skip("chroot needs root or a user namespace")
+    root = box.root / "empty"
+    root.mkdir()
+    shutil.copy(tarball / "bin/ib-detect", root)
+    inside = [*enter, shutil.which("chroot", path="/usr/sbin:/usr/bin"), root, "/ib-detect"]
+
+    result = box.call(*inside, "--format", "json")
+    assert result.returncode == 1 and '"library-missing"' in result.stdout, result.stderr
+    for name in ("a.json", "b.json"):
+        box.check(*inside, "snapshot", "-o", name)
+    box.check(*inside, "compare", "a.json", "b.json")
+
+
+def test_only_the_traffic_program_links_libibverbs(box):
+    programs = [*box.prefix.glob("bin/*"), *box.prefix.glob("libexec/*/*")]
+    linking = {path.name: "libibverbs" in box.check("readelf", "-d", path) for path in programs}
+    assert linking == {"ib-detect": False, "ib-detect-cmake": False, "ib-detect-traffic": True}
+    symbols = box.check("nm", "--undefined-only", next(box.prefix.rglob("libibdetect.a")))
+    assert " U " in symbols and not re.search(r" U (ibv_|dlopen)", symbols)
+
+
+@pytest.mark.parametrize("header", sorted(os.listdir(SOURCE_DIR / "include/ibdetect")))
+def test_public_header_compiles_alone(box, header):
+    source = box.write("alone.cpp", f"#include <ibdetect/{header}>\n")
+    result = box.call("c++", "-std=c++17", "-Wall", "-Wextra", "-Wpedantic", "-fsyntax-only",
+                      "-I", box.prefix / "include", source)
+    assert (result.returncode, result.stderr) == (0, "")
+
+
+def test_pkg_config_file_builds_a_program(box, deb, own_flags):
+    box.devinfo()
+    flags = box.check(need("pkg-config", "pkg-config"), "--cflags", "--libs", "ibdetect",
+                      PKG_CONFIG_PATH=next(deb.rglob("pkgconfig")))
+    box.check("c++", "-std=c++17", box.write("probe.cpp", PROBE_SOURCE), *shlex.split(flags),
+              *own_flags, "-o", "probe")
+    assert box.check("./probe") == "enabled\n"
+
+
+def help_entries(box, *command):
+    """The (term, description) pairs of a help text."""
+    entries = re.findall(r"^  (\S.*?)  +(\S.*)$", box.check(box.program, *command, "--help"), re.M)
+    assert entries
+    return entries
+
+
+def commands(box):
+    return [term for term, _ in help_entries(box) if term.isalpha()]
+
+
+def test_manual_page_says_all_that_help_does(box):
+    result = subprocess.run(
+        [need("groff", "groff-base"), "-man", "-ww", "-Tascii", "-P-cbou", "-rLL=300n",
+         box.prefix / "share/man/man1/ib-detect.1"], capture_output=True, text=True)
+    assert result.stderr == ""
+    page = " ".join(result.stdout.split())
+    assert "snapshot" in commands(box) and "Exit status: 0" in page
+    for command in ([], *([name] for name in commands(box))):
+        for term, description in help_entries(box, *command):
+            assert description in page
+            assert term.replace(",--", ", --") in page or term.endswith("REQUIRED")
+
+
+def complete(box, *words):
+    script = ('. "$0"; COMP_WORDS=(ib-detect "$@"); COMP_CWORD=$#; '
+              '$(complete -p ib-detect | cut -d" " -f3); printf "%s\\n" "${COMPREPLY[@]}"')
+    file = box.prefix / "share/bash-completion/completions/ib-detect"
+    return {line for line in box.check("bash", "-c", script, file, *words).splitlines() if line}
+
+
+def test_completion_offers_every_command_and_option(box):
+    def flags(*command):
+        return {flag for term, _ in help_entries(box, *command) if term.startswith("-")
+                for flag in term.split()[0].split(",")}
+
+    assert complete(box, "") == set(commands(box))
+    for command in commands(box):
+        assert complete(box, command, "-") == flags() | flags(command)
+
+
+@pytest.mark.parametrize("words, expected", [
+    (["--mode", "o"], {"on", "off"}),
+    (["--mode", "=", "a"], {"auto"}),
+    (["--format", "j"], {"json", "junit"}),
+    (["--require", "build,g"], {"build,gloo", "build,gpudirect"}),
+    (["--timeout", ""], set()),
+    (["flags", "p"], {"pytorch", "paddle", "poptorch"}),
+    (["compare", "node"], {"node 1.json", "nodes"}),
+    (["--sysroot", "node"], {"nodes"}),
+])
+def test_completion_of_values(box, words, expected):
+    box.write("node 1.json")
+    box.write("nodes/2.json")
+    assert complete(box, *words) == expected
+
+
+def test_completion_passes_shellcheck(box):
+    result = box.call(need("shellcheck", "shellcheck"),
+                      box.prefix / "share/bash-completion/completions/ib-detect")
+    assert (result.returncode, result.stdout) == (0, "")

@@ -1,0 +1,107 @@
+"""Old and new CMake, compilers, rdma-core and CUDA, as conda-forge and Debian ship them."""
+
+import pytest
+
+from adopter import WITH_VERBS, loaded_verbs
+from downloads import need
+from sandbox import SYSTEM_LIBRARY, codes
+
+
+@pytest.mark.parametrize("route", ["installed", "subdirectory"])
+@pytest.mark.parametrize("cmake, generator", [
+    ("cmake-3.16", "Unix Makefiles"), ("cmake-3.16", "Ninja"), ("system", "Ninja Multi-Config"),
+    ("cmake-4", "Unix Makefiles"), ("cmake-4", "Ninja Multi-Config")])
+def test_generators(adopter, downloads, cmake, generator, route):
+    adopter.cmake = downloads.cmake(cmake)
+    adopter.generator = generator
+    adopter.write(route)
+    adopter.configure()
+    assert adopter.output() == WITH_VERBS
+    again = adopter.box.check(adopter.cmake, "--build", adopter.build_dir)
+    assert "IBDetect" not in again and "Building" not in again
+
+
+@pytest.mark.parametrize("cmake, generator", [("cmake-3.16", "Ninja"),
+                                              ("cmake-4", "Ninja Multi-Config")])
+def test_project_itself_generates(box, downloads, repository, cmake, generator):
+    box.check(downloads.cmake(cmake), "-S", repository, "-B", "build", "-G", generator,
+              "-Werror=dev", "-DBUILD_TESTING=OFF")
+    commands = box.check("ninja", "-C", "build", "-t", "commands", "all")
+    assert commands.count('cli/main.cpp"\n') == 1
+    assert "ib-detect-static" in commands and "from_help.cmake" in commands
+
+
+def test_gcc_8_with_cmake_3_16(adopter, box, downloads):
+    del box.env["IBDETECT_CACHE_DIR"]
+    compiler = downloads.conda("gcc-8") / "bin/x86_64-conda-linux-gnu-g++"
+    adopter.cmake = downloads.cmake("cmake-3.16")
+    adopter.write("fetch", language="CXX")
+    output = adopter.configure(CXX=compiler, CONDA_PREFIX=downloads.conda("rdma-core-55"))
+    assert f"once, with {compiler}" in output and output.count("once, with") == 1
+    assert adopter.output() == WITH_VERBS
+
+
+def test_clang_with_cmake_4(adopter, box, downloads):
+    del box.env["IBDETECT_CACHE_DIR"]
+    compiler = need("clang++", "clang")
+    adopter.cmake = downloads.cmake("cmake-4")
+    adopter.write("override", language="CXX")
+    output = adopter.configure(CXX=compiler)
+    assert f"once, with {compiler}" in output and output.count("once, with") == 1
+    assert adopter.output() == WITH_VERBS
+
+
+@pytest.mark.parametrize("name", ["rdma-core-28-whole", "rdma-core-55", "rdma-core-newest"])
+def test_rdma_core_is_linked_and_loaded_from_its_prefix(adopter, box, downloads, name):
+    conda = downloads.conda(name)
+    release = next(conda.glob("conda-meta/rdma-core-*")).name.split("-")[2]
+    adopter.write("installed")
+    adopter.configure(f"-DCMAKE_PREFIX_PATH={conda}")
+    assert adopter.results()["VERBS_VERSION"] == release
+    assert adopter.output() == WITH_VERBS
+    assert loaded_verbs(box, adopter.build()).parent == conda / "lib"
+
+
+def test_rdma_core_28_has_every_file_and_does_not_link(adopter, box, downloads):
+    """It wants symbol versions that Debian's libnl does not have."""
+    conda = downloads.conda("rdma-core-28")
+    report = box.report("--verbs-root", conda)
+    assert report["checks"]["build"] == "fail" and "link-failed" in codes(report)
+    assert "nl" in report["findings"][codes(report).index("link-failed")]["message"]
+
+    adopter.write("installed")
+    adopter.configure(CONDA_PREFIX=conda)
+    assert adopter.results()["VERBS_LIBRARY"] == str(SYSTEM_LIBRARY)
+    assert adopter.output() == WITH_VERBS
+
+
+def test_newest_rdma_core_on_the_loader_path_brings_its_own_devinfo(box, downloads):
+    system_tool = need("ibv_devinfo", "ibverbs-utils")
+    conda = downloads.conda("rdma-core-newest")
+    box.env["LD_LIBRARY_PATH"] = str(conda / "lib")
+    assert "IBVERBS_PRIVATE" in box.call(system_tool).stderr
+
+    report = box.report()
+    assert report["verbs"]["library"] == str(conda / "lib/libibverbs.so")
+    assert report["checks"]["device"] != "unknown" and "devinfo-failed" not in codes(report)
+
+    forced = box.report("--devinfo", system_tool)
+    assert "IBVERBS_PRIVATE" in str(forced["findings"]) and "no-device" not in codes(forced)
+
+
+def test_cuda_12_reports_its_own_version(adopter, box, downloads):
+    conda = downloads.conda("cuda-12")
+    cuda = box.report("--with", "cuda", CONDA_PREFIX=conda)["backends"]["cuda"]
+    assert cuda["found"] and cuda["version"] == "12.4" and cuda["root"].startswith(str(conda))
+
+    adopter.write("subdirectory", "find_package(IBDetect REQUIRED cuda)")
+    adopter.configure(CONDA_PREFIX=conda)
+    assert adopter.results()["cuda_VERSION"] == "12.4"
+
+
+def test_dangling_cudart_is_a_broken_toolkit_and_leaves_infiniband_alone(box, downloads):
+    box.devinfo()
+    report = box.report("--with", "cuda", CUDAToolkit_ROOT=downloads.conda("cuda-12-dangling"))
+    assert report["checks"]["cuda"] == "fail" and "toolkit-broken" in codes(report)
+    assert "libcudart" in report["findings"][codes(report).index("toolkit-broken")]["message"]
+    assert report["enabled"] and report["outcome"] == "pass"

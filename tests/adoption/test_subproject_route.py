@@ -1,0 +1,196 @@
+"""FetchContent and add_subdirectory: the installed package's answers, with no install step."""
+
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from adopter import FIND, PROBE_SOURCE, WITH_VERBS, Adopter, flat
+from downloads import need
+
+COMPILING = "compiling ib-detect-cmake"
+WITH_COMPONENTS = "find_package(IBDetect 0.1 REQUIRED build OPTIONAL_COMPONENTS device cuda ipu)"
+ROUTES = [("system", "subdirectory"), ("system", "fetch"), ("system", "override"),
+          ("system", "find-first"), ("cmake-3.16", "subdirectory"), ("cmake-3.16", "fetch"),
+          ("cmake-4", "fetch"), ("cmake-4", "override")]
+
+
+@pytest.mark.parametrize("cmake, route", ROUTES)
+def test_results_are_those_of_the_installed_package(adopter, box, downloads, cmake, route):
+    adopter.cmake = downloads.cmake(cmake)
+    adopter.write("installed", WITH_COMPONENTS)
+    adopter.configure()
+    installed = adopter.results()
+    assert installed["ENABLED"] == "TRUE" and installed["ipu_FOUND"] == "FALSE"
+
+    adopter.start_afresh()
+    adopter.write(route, WITH_COMPONENTS)
+    adopter.configure()
+    assert adopter.results() == installed
+    assert adopter.output() == WITH_VERBS
+
+    box.no_device()
+    assert COMPILING not in adopter.configure()
+    assert adopter.results()["device_FOUND"] == "FALSE"
+    assert adopter.output() == "tcp\n"
+
+
+@pytest.mark.parametrize("find, message", [
+    ("find_package(IBDetect REQUIRED bogus)", "'bogus' is not a component"),
+    ("find_package(IBDetect 99 REQUIRED)", 'compatible with requested version "99"'),
+])
+def test_override_does_not_find_what_is_not_there(adopter, find, message):
+    adopter.write("override", find)
+    result = adopter.try_configure()
+    assert result.returncode != 0
+    assert message in flat(result)
+
+
+def test_parent_gains_nothing(adopter, box):
+    def survey():
+        adopter.configure()
+        adopter.build()
+        box.check("cmake", "--install", adopter.build_dir, "--prefix", "staged")
+        cache = (adopter.build_dir / "CMakeCache.txt").read_text().splitlines()
+        entries = {line.replace(str(adopter.build_dir), "") for line in cache
+                   if line[:1].isalpha() and not line.upper().startswith("IBDETECT_")
+                   and not line.startswith("CMAKE_NUMBER_OF_MAKEFILES")}
+        return (entries, (adopter.build_dir / "install_manifest.txt").read_text(),
+                box.check("ctest", "-N", "--test-dir", adopter.build_dir).splitlines()[-1],
+                box.check("ninja", "-C", adopter.build_dir, "-t", "commands", "all"))
+
+    own = """add_executable(app app.cpp)
+             install(TARGETS app)
+             enable_testing()
+             add_test(NAME app COMMAND app)"""
+    adopter.write("installed", "", "CXX", own, app=False)
+    alone = survey()
+    assert alone[2] == "Total Tests: 1"
+    adopter.start_afresh()
+    adopter.write("subdirectory", FIND, "CXX", own, app=False)
+    assert survey() == alone
+
+
+def test_c_parent_is_not_given_cxx(adopter):
+    adopter.write("subdirectory")
+    adopter.configure()
+    assert "CMAKE_CXX_COMPILER" not in (adopter.build_dir / "CMakeCache.txt").read_text()
+
+
+def test_probe_library_builds_under_the_parents_strict_flags(adopter, box):
+    box.write("the project/probe.cpp", PROBE_SOURCE)
+    adopter.write("fetch", language="CXX", app=False, then="""
+        add_executable(app probe.cpp)
+        target_link_libraries(app PRIVATE IBDetect::probe)""")
+    adopter.configure("-DCMAKE_CXX_FLAGS=-Werror -Wpadded -fno-exceptions",
+                      "-DCMAKE_CXX_STANDARD=11")
+    assert adopter.output() == "enabled\n"
+
+
+def test_two_trees_at_once_compile_one_program_without_json_or_cli11(adopter, box, repository):
+    for header in ("nlohmann/json.hpp", "CLI/CLI.hpp"):
+        box.write(f"poison/{header}", "#error this route must not need it\n")
+    box.env |= {"IBDETECT_CACHE_DIR": str(box.root / "cache"), "CPATH": str(box.root / "poison")}
+    other = Adopter(box, repository)
+    other.start_afresh()
+    for tree in (adopter, other):
+        tree.write("subdirectory")
+    with ThreadPoolExecutor() as pool:
+        outputs = list(pool.map(Adopter.configure, (adopter, other)))
+    assert " ".join(outputs).count(COMPILING) == 1
+    assert adopter.results()["ENABLED"] == other.results()["ENABLED"] == "TRUE"
+    assert sorted(path.name for path in box.root.glob("cache/*/*")) == [
+        "cmake.lock", "ib-detect-cmake"]
+
+
+@pytest.mark.parametrize("file", ["src/verdict/verdict.cpp", "src/probe/facts.h",
+                                  "include/ibdetect/report.h"])
+def test_changed_source_is_not_served_by_the_old_program(adopter, box, repository, file):
+    adopter.repository = shutil.copytree(repository, box.root / "vendored [1]")
+    adopter.write("subdirectory")
+    adopter.configure()
+    with (adopter.repository / file).open("a") as source:
+        source.write("\n")
+    # Every compile then stops at once, which is enough to show that one was started.
+    box.write("poison/charconv", "#include <stop-here>\n")
+    result = box.call("cmake", "--build", adopter.build_dir, CPATH=box.root / "poison")
+    assert result.returncode != 0 and "stop-here" in flat(result)
+
+
+def test_no_host_compiler_leaves_an_optional_package_not_found(adopter, box):
+    old = box.script("old g++", "echo 'unrecognized option -std=c++17' >&2; exit 1")
+    adopter.write("subdirectory", "find_package(IBDetect)", app=False)
+    output = adopter.configure(f"-DIBDETECT_HOST_CXX={old}")
+    assert "name it in IBDETECT_HOST_CXX" in output and "unrecognized option" in output
+    assert adopter.results()["FOUND"] == "0" and adopter.results()["ENABLED"] == "FALSE"
+
+
+def test_removed_subproject_does_not_hide_the_installed_package(adopter, box, downloads):
+    adopter.cmake = downloads.cmake("cmake-3.16")
+    adopter.write("subdirectory")
+    adopter.configure()
+    adopter.write("installed", then='message(STATUS "from ${IBDetect_DIR}")')
+    assert f"from {box.prefix}" in adopter.configure()
+
+
+@pytest.mark.parametrize("as_variable", [True, False])
+def test_target_decides(adopter, box, as_variable):
+    node = box.root / "node.json"
+    box.check(box.program, "snapshot", "-o", node)
+    box.no_device()
+    adopter.write("fetch")
+    if as_variable:
+        adopter.configure(f"-DIBDETECT_TARGET={node}")
+    else:
+        adopter.configure(IBDETECT_TARGET=node)
+    assert adopter.results()["ENABLED"] == "TRUE"
+
+
+def test_target_without_json_names_the_package(adopter):
+    adopter.write("subdirectory")
+    result = adopter.try_configure("-DIBDETECT_TARGET=node.json",
+                                   "-DCMAKE_IGNORE_PATH=/usr/include;/usr/local/include")
+    assert result.returncode != 0
+    assert "IBDETECT_TARGET needs nlohmann-json" in flat(result)
+
+
+def test_traffic_is_tried_as_when_installed(adopter, box):
+    """The device is a stand-in, so only a real ib-detect-traffic can say that it is not there."""
+    box.devinfo((box.root / "ibv_devinfo.out").read_text().replace("mlx5_0", "absent_0"))
+    messages = []
+    for route in ("installed", "subdirectory"):
+        adopter.start_afresh()
+        adopter.write(route, "find_package(IBDetect COMPONENTS traffic)", app=False)
+        output = adopter.configure(f"-DIBDETECT_VERBS_ROOT={box.verbs(route + ' verbs')}")
+        messages.append(output.split("Reason given by package:")[1].split("-- Configuring")[0])
+    assert "the loopback test failed on absent_0:1" in messages[0]
+    assert messages[1] == messages[0]
+
+
+@pytest.mark.parametrize("cmake, route", [("system", "override"), ("cmake-3.16", "fetch")])
+def test_machine_tests_neither_fetch_nor_compile_again(adopter, box, downloads, repository,
+                                                       cmake, route):
+    adopter.cmake = downloads.cmake(cmake)
+    machines = box.root / "the project/machines"
+    machines.mkdir(parents=True)
+    box.check(box.program, "snapshot", "-o", machines / "node.json")
+    box.no_device()
+    box.check(box.program, "snapshot", "-o", machines / "laptop.json")
+    adopter.repository = shutil.copytree(repository, box.root / "remote")
+    adopter.write(route, then="""enable_testing()
+        ibdetect_add_machine_tests(DIRECTORY machines ENABLED node DISABLED laptop)""")
+    adopter.configure(f"-DIBDETECT_CACHE_DIR={box.env.pop('IBDETECT_CACHE_DIR')}")
+    shutil.rmtree(adopter.repository)
+    output = box.check("env", "-C", adopter.build_dir, adopter.cmake.with_name("ctest"), "-V",
+                       PATH="/usr/bin:/bin")
+    assert "0 tests failed out of 2" in output
+    assert output.count(COMPILING) <= 1
+
+
+@pytest.mark.parametrize("package, name", [("CLI11", "libcli11-dev"),
+                                           ("nlohmann_json", "nlohmann-json3-dev")])
+def test_top_level_build_names_the_missing_package(box, repository, package, name):
+    result = box.call(need("cmake", "cmake"), "-S", repository, "-B", "build",
+                      f"-DCMAKE_DISABLE_FIND_PACKAGE_{package}=ON")
+    assert result.returncode != 0
+    assert name in flat(result) and flat(result).count("(apt)") == 1
