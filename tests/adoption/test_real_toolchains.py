@@ -1,5 +1,7 @@
 """Old and new CMake, compilers, rdma-core and CUDA, as conda-forge and Debian ship them."""
 
+import re
+
 import pytest
 
 from adopter import WITH_VERBS, loaded_verbs
@@ -27,7 +29,7 @@ def test_project_itself_generates(box, downloads, repository, cmake, generator):
     box.check(downloads.cmake(cmake), "-S", repository, "-B", "build", "-G", generator,
               "-Werror=dev", "-DBUILD_TESTING=OFF")
     commands = box.check("ninja", "-C", "build", "-t", "commands", "all")
-    assert commands.count('cli/main.cpp"\n') == 1
+    assert len(re.findall(r" -c .*cli/main\.cpp", commands)) == 1
     assert "ib-detect-static" in commands and "from_help.cmake" in commands
 
 
