@@ -1,6 +1,6 @@
 // Preloaded, it appends the peak memory of each of our own programs to the file $BENCH_PEAKS.
 // getrusage() cannot give this: it counts the compiler that we run, and Python before the exec.
-#define _GNU_SOURCE
+#define _GNU_SOURCE  // NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
