@@ -39,6 +39,16 @@ function(_ibdetect_first out)
   set(${out} "" PARENT_SCOPE)
 endfunction()
 
+# Makes each relative path in the named lists start at the top source directory.
+function(_ibdetect_from_source_dir)
+  foreach(name IN LISTS ARGN)
+    string(REGEX REPLACE ";([^/;])" ";<source>/\\1" paths ";${${name}}")
+    string(REPLACE ";<source>/" ";${CMAKE_SOURCE_DIR}/" paths "${paths}")
+    string(SUBSTRING "${paths}" 1 -1 paths)
+    set(${name} "${paths}" PARENT_SCOPE)
+  endforeach()
+endfunction()
+
 # Sets compiler, flags (as a shell would read them) and flag_list to those of the calling project.
 function(_ibdetect_toolchain)
   _ibdetect_first(compiler IBDETECT_COMPILER ENV{IBDETECT_COMPILER})
@@ -84,11 +94,22 @@ function(_ibdetect_run program traffic_program require with result_file)
     string(APPEND prefixes ";${root};${root}/usr")
   endforeach()
 
+  _ibdetect_first(verbs_root IBDETECT_VERBS_ROOT ENV{IBDETECT_VERBS_ROOT})
+  _ibdetect_first(devinfo IBDETECT_DEVINFO ENV{IBDETECT_DEVINFO})
+  if(NOT EXISTS "${target}")
+    string(REPLACE "," ";" target "${target}")
+  endif()
+  # The program runs in the build folder, where compiler flags may leave files.
+  _ibdetect_from_source_dir(verbs_root sysroot target prefixes)
+  if(devinfo MATCHES "/")
+    _ibdetect_from_source_dir(devinfo)
+  endif()
+
   get_filename_component(result_dir "${result_file}" DIRECTORY)
   file(MAKE_DIRECTORY "${result_dir}")
   execute_process(
     COMMAND "${program}" "mode=${IBDETECT_MODE}" "link_only=${link_only}" "require=${require}" "with=${with}"
-      "verbs_root=${IBDETECT_VERBS_ROOT}" "devinfo=${IBDETECT_DEVINFO}" "timeout=${IBDETECT_TIMEOUT}"
+      "verbs_root=${verbs_root}" "devinfo=${devinfo}" "timeout=${IBDETECT_TIMEOUT}"
       "target=${target}" "traffic_program=${traffic_program}" "use_ibverbs=${use_ibverbs}"
       "compiler=${compiler}" "flags=${flags}" "flag_list=${flag_list}" "sysroot=${sysroot}"
       "cross=${CMAKE_CROSSCOMPILING}" "prefixes=${prefixes}" "library_dirs=${CMAKE_LIBRARY_PATH}"
@@ -96,7 +117,7 @@ function(_ibdetect_run program traffic_program require with result_file)
       "cuda_root=${cuda_root}" "cuda_compiler=${CMAKE_CUDA_COMPILER}"
       "cuda_host_compiler=${CMAKE_CUDA_HOST_COMPILER}" "cuda_architectures=${CMAKE_CUDA_ARCHITECTURES}"
       "rocm_root=${rocm_root}" "hip_architectures=${CMAKE_HIP_ARCHITECTURES}" "poplar_root=${poplar_root}"
-    WORKING_DIRECTORY "${CMAKE_SOURCE_DIR}"
+    WORKING_DIRECTORY "${CMAKE_BINARY_DIR}"
     RESULT_VARIABLE exit_status OUTPUT_FILE "${result_file}" ERROR_VARIABLE error)
   if(exit_status EQUAL 2)
     message(FATAL_ERROR "IBDetect: ${error}")
@@ -106,7 +127,6 @@ function(_ibdetect_run program traffic_program require with result_file)
 
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${program}")
   foreach(snapshot IN LISTS target)
-    get_filename_component(snapshot "${snapshot}" ABSOLUTE BASE_DIR "${CMAKE_SOURCE_DIR}")
     if(IS_DIRECTORY "${snapshot}")
       file(GLOB snapshot CONFIGURE_DEPENDS "${snapshot}/*.json")
     elseif(NOT EXISTS "${snapshot}")
@@ -128,9 +148,10 @@ function(_ibdetect_find program traffic_program)
   endif()
   foreach(component IN LISTS IBDetect_FIND_COMPONENTS)
     if(component STREQUAL "link")
-      set(IBDetect_link_FOUND TRUE PARENT_SCOPE)
       if(IBDetect_FIND_COMPONENTS STREQUAL "link" AND NOT TARGET IBDetect::config)
         set(link_only TRUE)
+      else()
+        list(APPEND with build)
       endif()
     elseif(NOT component MATCHES "^(build|device|port|traffic|gloo|cuda|rocm|ipu|gpudirect)$")
       set(failure "'${component}' is not a component. They are: build, device, port, traffic, gloo, cuda, rocm, ipu, gpudirect and link.")
@@ -160,6 +181,7 @@ function(_ibdetect_find program traffic_program)
   foreach(name IN LISTS results)
     set(${name} "${${name}}" PARENT_SCOPE)
   endforeach()
+  set(IBDetect_link_FOUND ${IBDetect_build_FOUND} PARENT_SCOPE)
   if(link_only)
     set(unmet "")
   elseif(mode_unmet)

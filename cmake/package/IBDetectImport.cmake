@@ -12,7 +12,7 @@ endfunction()
 function(_ibdetect_import_verbs verbs_dir)
   if(TARGET IBDetect::verbs)
     get_property(earlier TARGET IBDetect::verbs PROPERTY INTERFACE_LINK_LIBRARIES)
-    if(NOT earlier STREQUAL IBDetect_VERBS_LIBRARY)
+    if(IBDetect_build_FOUND AND NOT earlier STREQUAL IBDetect_VERBS_LIBRARY)
       message(FATAL_ERROR "IBDetect: IBDetect::verbs is ${earlier} already, and this call chose "
         "'${IBDetect_VERBS_LIBRARY}'. Give every find_package(IBDetect) the same search settings.")
     endif()

@@ -25,6 +25,7 @@ struct BuildContext {
   std::vector<std::string> ignored_dirs;
   bool cross_compiling = false;
   bool is_cmake = false;            ///< refuse paths that a CMake list cannot carry
+  bool link_only = false;           ///< test the library alone, and look at no hardware
   std::optional<bool> use_ibverbs;  ///< the user's own USE_IBVERBS
   std::string gloo_root;
   std::string cuda_root;

@@ -17,10 +17,6 @@ Options options_from(std::map<std::string, std::string> given) {
     options.timeout = parse_positive(given["timeout"], "IBDETECT_TIMEOUT");
   if (!given["require"].empty()) options.require = parse_checks(given["require"], "COMPONENTS");
   if (!given["with"].empty()) options.with = parse_checks(given["with"], "OPTIONAL_COMPONENTS");
-  if (parse_switch(given["link_only"]).value_or(false)) {
-    options.mode = Mode::on;
-    options.stop_early = true;
-  }
   options.verbs_root = given["verbs_root"];
   options.devinfo = given["devinfo"];
   options.compiler = given["compiler"];
@@ -30,6 +26,7 @@ Options options_from(std::map<std::string, std::string> given) {
 
   BuildContext& build = options.build;
   build.is_cmake = true;
+  build.link_only = parse_switch(given["link_only"]).value_or(false);
   build.compiler_flags = split_words(given["flags"]);
   append(build.compiler_flags, split(given["flag_list"], ";"));
   build.prefixes = split(given["prefixes"], ";");

@@ -16,8 +16,12 @@ void note_signal(int number) {
 
 void handle_stop_signals(void (*handler)(int)) {
   for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGQUIT}) {
-    // One that is ignored, as under nohup, stays ignored.
-    if (std::signal(number, handler) == SIG_IGN) static_cast<void>(std::signal(number, SIG_IGN));
+    struct sigaction action {};
+    ::sigaction(number, nullptr, &action);
+    if (action.sa_handler == SIG_IGN) continue;  // as under nohup
+    action.sa_handler = handler;
+    action.sa_flags = 0;  // no SA_RESTART: a read from a pipe must end too
+    ::sigaction(number, &action, nullptr);
   }
 }
 

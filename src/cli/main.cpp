@@ -72,7 +72,11 @@ int run_check(Invocation call) {
 int finish_script(const Report& report, const Script& script) {
   remark(explain_trouble(report));
   remark(script.remarks);
-  print(script.text);
+  if (::isatty(STDOUT_FILENO) == 0) {
+    print(script.text);
+  } else {
+    for (const std::string& line : split(script.text, "\n")) print(printable(line) + "\n");
+  }
   return report.requirements_met && (script.honours_mode || report.mode != Mode::on) ? exit_yes
                                                                                      : exit_no;
 }
@@ -124,6 +128,15 @@ int run_compare(const Invocation& call) {
   return comparison.alike() && comparison.falling_short.empty() ? exit_yes : exit_no;
 }
 
+/// eval discards our exit status, so `env --require` must fail through its output, even where the
+/// arguments could not be parsed.
+bool guards_a_job(const Strings& words) {
+  const auto is_requirement = [](const std::string& word) {
+    return starts_with(word, "--req") || starts_with(word, "--min-");
+  };
+  return has(words, "env") && std::any_of(words.begin(), words.end(), is_requirement);
+}
+
 int run(const Invocation& call) {
   if (call.command == "check") return run_check(call);
   if (call.command == "env") return run_env(call);
@@ -143,6 +156,7 @@ int main(int argc, char** argv) {
     return run(parse_arguments(argc, argv));
   } catch (const std::exception& error) {
     remark({printable(error.what())});
+    if (guards_a_job({argv + 1, argv + argc})) static_cast<void>(std::puts("false"));
     return exit_bad_input;
   }
 }

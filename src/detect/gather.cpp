@@ -1,8 +1,11 @@
 #include "detect/gather.h"
 
+#include <functional>
+
 #include "probe/accelerators.h"
 #include "probe/compiler.h"
 #include "probe/devinfo.h"
+#include "probe/elf.h"
 #include "probe/gloo.h"
 #include "probe/kernel.h"
 #include "probe/platform.h"
@@ -18,6 +21,11 @@
 namespace ibdetect {
 namespace {
 
+bool needs_device(Check check) {
+  return check == Check::device || check == Check::port || check == Check::traffic ||
+         check == Check::gpudirect;
+}
+
 std::vector<Check> checks_to_run(const Settings& settings) {
   std::vector<Check> checks;
   const std::vector<Check> deciding = deciding_checks(settings);
@@ -27,9 +35,7 @@ std::vector<Check> checks_to_run(const Settings& settings) {
       checks.push_back(check);
     }
   }
-  for (const Check check : {Check::port, Check::traffic, Check::gpudirect}) {
-    if (has(checks, check)) checks.push_back(Check::device);
-  }
+  if (std::any_of(checks.begin(), checks.end(), needs_device)) checks.push_back(Check::device);
   return checks;
 }
 
@@ -50,14 +56,15 @@ class Gatherer {
                           (hardware == Hardware::unless_cross && !facts_.compiler.cross);
     tools_.clear();
     if (is_local && wants_rdma) list_tools();
+    facts_.platform = machine_.platform = probe_platform(host_);
     if (settings_.stop_early && fails_at_once()) return std::move(facts_);
     if (wants(Check::build)) search_->start_link();
 
-    facts_.platform = machine_.platform = probe_platform(host_);
     probe_software();
     if (is_local) probe_accelerators();
     const bool link_decides = tools_.size() > 1 || wants(Check::traffic);
     if (search_ && (wants(Check::build) || link_decides)) facts_.build = search_->finish();
+    if (settings_.stop_early && fails_without_hardware()) return std::move(facts_);
     if (is_local && wants_rdma)
       probe_rdma(tools_.size() == 1 ? tools_[0] : search_->tool(facts_.build));
     if (is_local) facts_.machines.push_back(std::move(machine_));
@@ -102,15 +109,21 @@ class Gatherer {
     machine_.devinfo = parse_devinfo(host_.run(command_for(tools_[0])));
     machine_.devinfo.path = tools_[0].path;
     if (judge_device(machine_).status != Status::fail) return false;
-    const auto needs_no_device = [](Check check) {
-      return check != Check::device && check != Check::port && check != Check::traffic &&
-             check != Check::gpudirect;
-    };
     auto& examined = facts_.examined;
-    examined.erase(std::remove_if(examined.begin(), examined.end(), needs_no_device),
+    examined.erase(std::remove_if(examined.begin(), examined.end(), std::not_fn(needs_device)),
                    examined.end());
     facts_.machines.push_back(std::move(machine_));
     return true;
+  }
+
+  /// True if a check that needs no machine has failed, which makes the others moot.
+  bool fails_without_hardware() {
+    const std::vector<Check> all = facts_.examined;
+    auto& examined = facts_.examined;
+    examined.erase(std::remove_if(examined.begin(), examined.end(), needs_device), examined.end());
+    if (judge(facts_, settings_).outcome == Status::fail) return true;
+    examined = all;
+    return false;
   }
 
   void probe_software() {
@@ -141,6 +154,7 @@ class Gatherer {
     machine_.runtime = probe_runtime_library(host_, search_->first_library());
     machine_.kernel = probe_kernel(host_, devinfo, machine_.runtime);
     machine_.memlock = probe_memlock(host_);
+    machine_.arch = arch_name(host_.system("arch"));
     if (wants(Check::gpudirect)) locate_devices(host_, devinfo);
     if (!wants(Check::traffic)) return;
     if (const auto port = select_port(machine_, settings_)) {

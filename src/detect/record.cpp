@@ -1,12 +1,12 @@
 #include "detect/record.h"
 
 #include "detect/gather.h"
-#include "detect/recorded.h"
 #include "detect/settings.h"
 #include "host/live_host.h"
 #include "host/redaction.h"
 #include "ibdetect/detect.h"
 #include "support/names.h"
+#include "verdict/verdict.h"
 
 namespace ibdetect {
 namespace {
@@ -15,14 +15,17 @@ namespace {
 std::string verdict_of(const Recording& recording) {
   Options everything;
   everything.with.assign(all_checks.begin(), all_checks.end());
-  const Report report = replay(recording, "the snapshot", everything);
-  Strings parts;
+  const Settings settings = recorded_settings(everything, recording);
+  ReplayHost host(recording);
+  const Report report = judge(gather(host, settings, Hardware::always), settings);
+  Strings parts = {std::to_string(host.gaps())};
   for (const auto& entry : report.checks) parts.emplace_back(to_string(entry.second.status));
   for (const Finding& finding : report.findings) parts.push_back(finding.code);
   for (const Device& device : report.devices) {
     for (const Port& port : device.ports) {
-      append(parts, {device.kind, port.state, port.link_layer,
-                     std::to_string(port.gid_index.value_or(-1))});
+      append(parts,
+             {device.kind, port.state, port.link_layer, std::to_string(port.gid_index.value_or(-1)),
+              std::to_string(port.mtu.value_or(0)), format_decimal(port.rate_gbps.value_or(0))});
     }
   }
   for (const auto& entry : report.backends) {
@@ -57,12 +60,17 @@ Recording redact(const Recording& recording) {
   const std::string verdict = verdict_of(recording);
   LiveHost host(0, nullptr);
   std::vector<PrivateName> names =
-      find_private_names(recording, {host.env("USER"), host.env("LOGNAME")});
+      find_private_names(recording, {host.env("USER"), host.env("LOGNAME"), host.env("SUDO_USER")});
   // A name such as "cuda" or "port" is also a word that the probes read. It is replaced only
   // where it is sure to be a name.
   for (PrivateName& name : names) {
-    name.everywhere = true;
-    name.everywhere = verdict_of(replace_private(recording, names)) == verdict;
+    using Reach = PrivateName::Reach;
+    constexpr std::size_t shortest_distinctive = 4;
+    for (const Reach reach : {Reach::any_part, Reach::whole_word, Reach::home_folder}) {
+      name.reach = reach;
+      if (reach == Reach::any_part && name.name.size() < shortest_distinctive) continue;
+      if (verdict_of(replace_private(recording, names)) == verdict) break;
+    }
   }
   Recording redacted = replace_private(recording, names);
   if (verdict_of(redacted) != verdict)

@@ -69,6 +69,14 @@ Settings resolve_settings(const Options& options) {
   LiveHost host(0, nullptr);
   Settings settings = checked_question(options);
   if (!settings.mode) inherit_mode(host, settings);
+  if (settings.build.link_only) {
+    settings.require = {Check::build};
+    settings.stop_early = true;
+    if (settings.chosen_mode() == Mode::automatic) {
+      settings.mode = Mode::on;
+      settings.mode_source = "the link component";
+    }
+  }
   for (const auto& [name, field] : text_settings) {
     settings.*field = or_else(settings.*field, host.env("IBDETECT_" + upper(name)));
   }

@@ -2,6 +2,7 @@
 
 #include <arpa/inet.h>
 
+#include <functional>
 #include <map>
 
 #include "support/path.h"
@@ -47,7 +48,9 @@ Recording change_texts(const Recording& recording, Change change) {
   for (std::size_t query = 0; query < query_count; ++query) {
     const auto& answers = recording.answers.at(query);
     for (const auto& [subject, answer] : std::map(answers.begin(), answers.end())) {
-      const bool is_text = query != static_cast<std::size_t>(Query::head);
+      // A distribution's name is no secret, even where a user or a host is named after it.
+      const bool is_text =
+          query != static_cast<std::size_t>(Query::head) && !ends_with(subject, "/os-release");
       const std::string text = is_text ? change(answer.text) : answer.text;
       result.answers.at(query)[change(subject)] = {answer.outcome, text};
     }
@@ -75,7 +78,8 @@ class Redactor {
     result =
         change_words(result, "", [this](const std::string& word) { return embedded_id(word); });
     result = change_words(result, "-", [this](const std::string& word) { return gpu_id(word); });
-    result = mount_addresses(result);
+    result = change_words(result, ".",
+                          [this](const std::string& word) { return known_or_private_ipv4(word); });
     for (const PrivateName& name : names_) result = without_name(result, name);
     return result;
   }
@@ -102,6 +106,13 @@ class Redactor {
 
   std::string address(const std::string& word) {
     if (!contains(word, ":")) return word;
+    if (word.back() == '.' || (word.back() == ':' && !ends_with(word, "::"))) {
+      return bare_address(word.substr(0, word.size() - 1)) + word.back();
+    }
+    return bare_address(word);
+  }
+
+  std::string bare_address(const std::string& word) {
     if (is_hex_groups(word, 4, 4)) return guid(replace_all(word, ":", ""));
     if (is_hex_groups(word, 6, 2))
       return "02:00:00:00:00:" + number_for(replace_all(word, ":", ""), 2);
@@ -137,31 +148,34 @@ class Redactor {
     return word.substr(0, 4) + number_for(whole == gpu_ids_.end() ? word : *whole, 8);
   }
 
-  /// Elsewhere a dotted quad is a version, but as a folder of an automounter it is an address.
-  std::string mount_addresses(const std::string& text) {
-    if (!contains(text, "/net/")) return text;
-    return change_words(text, "./", [this](const std::string& path) {
-      const std::string_view rest = after(path, "/net/");
-      const std::string server(rest.substr(0, rest.find('/')));
-      in_addr parsed{};
-      return ::inet_pton(AF_INET, server.c_str(), &parsed) == 1
-                 ? replace_all(path, server, ipv4(server))
-                 : path;
-    });
+  /// Any other dotted quad is a version number.
+  std::string known_or_private_ipv4(const std::string& word) {
+    const std::string dotted = word.substr(0, word.find_last_not_of('.') + 1);
+    std::array<unsigned char, 4> bytes{};
+    if (::inet_pton(AF_INET, dotted.c_str(), bytes.data()) != 1) return word;
+    const bool is_private = bytes[0] == 10 || (bytes[0] == 172 && bytes[1] >> 4 == 1) ||
+                            (bytes[0] == 192 && bytes[1] == 168);
+    return is_private || numbers_.count(dotted) != 0 ? ipv4(dotted) + word.substr(dotted.size())
+                                                     : word;
   }
 
-  static std::string without_name(std::string_view text, const PrivateName& name) {
+  static std::string without_name(const std::string& text, const PrivateName& name) {
+    using Reach = PrivateName::Reach;
+    const std::string folded = lower(text);
+    const std::string needle = lower(name.name);
     std::string result;
-    for (std::size_t at = text.find(name.name); at != std::string_view::npos;
-         at = text.find(name.name)) {
-      result += text.substr(0, at);
-      text.remove_prefix(at + name.name.size());
-      const bool whole = (result.empty() || !is_alphanumeric(result.back())) &&
-                         (text.empty() || !is_alphanumeric(text[0]));
-      result +=
-          whole && (name.everywhere || ends_with(result, "/home/")) ? name.replacement : name.name;
+    std::size_t done = 0;
+    for (std::size_t at = folded.find(needle); at != std::string::npos;
+         at = folded.find(needle, done)) {
+      result.append(text, done, at - done);
+      done = at + needle.size();
+      const bool whole =
+          (at == 0 || !is_alphanumeric(text[at - 1])) && !is_alphanumeric(text[done]);
+      const bool hide = name.reach == Reach::any_part ||
+                        (whole && (name.reach == Reach::whole_word || ends_with(result, "/home/")));
+      result += hide ? name.replacement : text.substr(at, needle.size());
     }
-    return result.append(text);
+    return result.append(text, done);
   }
 
   const std::vector<PrivateName>& names_;
@@ -187,7 +201,7 @@ std::vector<PrivateName> find_private_names(const Recording& recording, const St
   const auto add = [&](const std::string& name, const std::string& replacement) {
     const auto same = [&](const PrivateName& known) { return known.name == name; };
     if (name.empty() || name == "root" || std::any_of(names.begin(), names.end(), same)) return;
-    names.push_back({name, replacement, false});
+    names.push_back({name, replacement});
   };
   const std::string hostname = host.system("hostname");
   add(hostname, "redacted-host");
@@ -198,7 +212,9 @@ std::vector<PrivateName> find_private_names(const Recording& recording, const St
 }
 
 Recording replace_private(const Recording& recording, const std::vector<PrivateName>& names) {
-  Recording result = change_texts(recording, Redactor(recording, names));
+  Redactor redactor(recording, names);
+  change_texts(recording, std::ref(redactor));  // learns the addresses in GIDs, wherever they recur
+  Recording result = change_texts(recording, std::ref(redactor));
   result.answers_to(Query::system)["hostname"] = {Outcome::ok, "redacted-host"};
   return result;
 }

@@ -10,8 +10,8 @@ namespace ibdetect {
 struct PrivateName {
   std::string name;
   std::string replacement;
-  /// Replace each whole word. Otherwise, only the host name's own record and home folders.
-  bool everywhere = false;
+  enum class Reach { home_folder, whole_word, any_part };  ///< where it is replaced, in any case
+  Reach reach = Reach::home_folder;
 };
 
 /// The host's name, `users`, and the owner of every home folder that the recording mentions.

@@ -173,7 +173,8 @@ IpuFacts probe_ipus(Host& host) {
   return facts;
 }
 
-Strings probe_peer_memory(Host& host) {
+std::optional<Strings> probe_peer_memory(Host& host) {
+  const std::size_t gaps = host.gaps();
   Strings loaded;
   const Strings nvidia_modules = {"nvidia_peermem", "nv_peer_mem"};
   const Strings lines = split(host.lines("/proc/modules", nvidia_modules), "\n");
@@ -186,6 +187,7 @@ Strings probe_peer_memory(Host& host) {
   for (const char* dir : {"/sys/kernel/mm", "/sys/kernel", "/sys"}) {
     if (host.exists(join_path(dir, "memory_peers/amdkfd/version"))) add_once(loaded, "amdkfd");
   }
+  if (loaded.empty() && host.gaps() != gaps) return std::nullopt;
   return loaded;
 }
 

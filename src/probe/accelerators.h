@@ -9,6 +9,6 @@ namespace ibdetect {
 GpuFacts probe_nvidia(Host& host);
 GpuFacts probe_amd(Host& host);
 IpuFacts probe_ipus(Host& host);
-Strings probe_peer_memory(Host& host);
+std::optional<Strings> probe_peer_memory(Host& host);
 
 }  // namespace ibdetect

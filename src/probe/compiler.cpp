@@ -105,8 +105,7 @@ void describe_compiler(Host& host, Compiler& compiler) {
   }
   if (compiler.arch == "x86_64" && has(compiler.command, "-m32")) compiler.arch = "i386";
   read_link_line(host, split_words(link_line), compiler);
-  const bool runs_here = compiler.arch == native || (compiler.arch == "i386" && native == "x86_64");
-  compiler.cross = compiler.cross || !runs_here;
+  compiler.cross = compiler.cross || !runs_on(compiler.arch, native);
 }
 
 Strings compiler_include_dirs(Host& host, const Compiler& compiler) {

@@ -45,6 +45,13 @@ class DevinfoParser {
     }
   }
 
+  /// A crash can cut the output anywhere, so the last port is trusted only as far as it got.
+  void distrust_last_port() {
+    if (port_ == nullptr) return;
+    port_->gid_table_read = false;
+    if (!has_link_layer_) device_->ports.pop_back();
+  }
+
  private:
   void begin_device(std::string_view name) {
     device_ = nullptr;
@@ -64,6 +71,7 @@ class DevinfoParser {
     // Tools from before RoCE print no link layer.
     port_->port.link_layer = device_->transport == 0 ? "infiniband" : "unknown";
     lanes_ = 0;
+    has_link_layer_ = false;
   }
 
   void read_device(std::string_view key, std::string_view value) {
@@ -89,6 +97,7 @@ class DevinfoParser {
     } else if (key == "state") {
       port.state = port_state_name(bracketed(value).value_or(0));
     } else if (key == "link_layer") {
+      has_link_layer_ = true;
       // libibverbs documents "Unspecified" as InfiniBand on a kernel too old to say.
       if (value != "Unspecified") port.link_layer = link_layer_name(value);
     } else if (key == "active_mtu") {
@@ -109,6 +118,7 @@ class DevinfoParser {
   std::size_t ports_ = 0;
   std::size_t gids_ = 0;
   int lanes_ = 0;
+  bool has_link_layer_ = false;
 };
 
 /// A failed GID query ends a device's output, and its message names the port but not the device.
@@ -142,7 +152,10 @@ DevinfoFacts parse_devinfo(const Process& run) {
   DevinfoParser parser(facts);
   std::string_view rest = run.out;
   if (starts_with(rest, "\xef\xbb\xbf")) rest.remove_prefix(3);
+  const bool crashed = run.ending == Ending::signalled;
+  if (crashed) rest = rest.substr(0, rest.rfind('\n') + 1);
   while (!rest.empty()) parser.read(next_line(rest));
+  if (crashed) parser.distrust_last_port();
   distrust_cut_tables(facts);
 
   auto& devices = facts.devices;

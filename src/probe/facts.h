@@ -45,6 +45,10 @@ struct Compiler {
   bool cross = false;
 };
 
+inline bool runs_on(const std::string& program_arch, const std::string& machine_arch) {
+  return program_arch == machine_arch || (program_arch == "i386" && machine_arch == "x86_64");
+}
+
 struct Candidate {
   enum class Fate {
     chosen,
@@ -177,6 +181,7 @@ struct IdleAdapter {
 
 struct KernelFacts {
   Strings devices;
+  bool known = true;  ///< false if the list could not be read
   std::vector<DroppedDevice> dropped;
   std::vector<IdleAdapter> idle_adapters;
   Strings provider_files;
@@ -227,6 +232,7 @@ struct IpuFacts {
 
 struct Machine {
   std::string label;  ///< a target's file name; empty for this machine
+  std::string arch;
   Settings settings;  ///< those it was examined under
   Platform platform;
   DevinfoFacts devinfo;
@@ -237,7 +243,7 @@ struct Machine {
   GpuFacts nvidia;
   GpuFacts amd;
   IpuFacts ipu;
-  Strings peer_memory;  ///< the peer-memory modules that are loaded
+  std::optional<Strings> peer_memory;  ///< the peer-memory modules that are loaded, if known
 
   [[nodiscard]] std::string title() const { return or_else(label, "this machine"); }
 };

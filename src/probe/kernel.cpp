@@ -140,7 +140,9 @@ void complete_from_sysfs(Host& host, DevinfoFacts& devinfo) {
 
 KernelFacts probe_kernel(Host& host, const DevinfoFacts& devinfo, const RuntimeLibrary& runtime) {
   KernelFacts facts;
-  facts.devices = host.list("/sys/class/infiniband");
+  const Answer listing = host.ask(Query::list, device_dir("*"));
+  facts.devices = split(listing.text, "\n");
+  facts.known = listing.ok() || listing.outcome == Outcome::absent;
   for (const std::string& name : facts.devices) {
     const auto printed = std::lower_bound(
         devinfo.devices.begin(), devinfo.devices.end(), name,

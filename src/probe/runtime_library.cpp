@@ -21,7 +21,7 @@ LibraryVersion library_version(Host& host, const std::string& library) {
 std::string private_library_dir(const Compiler& compiler, const std::string& library) {
   const std::string dir = parent_of(library);
   const bool in_sysroot = !compiler.sysroot.empty() && is_within(dir, compiler.sysroot);
-  return in_sysroot || prefix_of(dir) == "/usr" || prefix_of(dir) == "/" ? "" : dir;
+  return in_sysroot || is_system_library(library) ? "" : dir;
 }
 
 Strings loader_env(Host& host, const std::string& dir) {

@@ -119,12 +119,12 @@ std::string given_root(Host& host, const std::string& from_build, const Strings&
 Strings likely_roots(Host& host, const Settings& settings, const Compiler& compiler,
                      const std::string& program) {
   Strings roots = cmake_prefixes(host, settings, compiler);
-  roots.push_back(conda_prefix(host, compiler));
   const std::string path = host.find_program(program);
   if (!path.empty()) {
     roots.push_back(parent_of(parent_of(path)));
     add_once(roots, parent_of(parent_of(host.real_path(path))));
   }
+  roots.push_back(conda_prefix(host, compiler));
   roots.erase(std::remove(roots.begin(), roots.end(), ""), roots.end());
   return roots;
 }

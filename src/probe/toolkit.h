@@ -43,7 +43,7 @@ bool adopt_root(Host& host, const std::string& root, const Layout& layout, const
 /// The root that the build system or the first of `variables` names; sets `toolkit.given_by`.
 std::string given_root(Host& host, const std::string& from_build, const Strings& variables,
                        Toolkit& toolkit);
-/// CMake's and conda's prefixes, then the prefix of `program` on PATH.
+/// CMake's prefixes, the prefix of `program` on PATH, then conda's.
 Strings likely_roots(Host& host, const Settings& settings, const Compiler& compiler,
                      const std::string& program);
 

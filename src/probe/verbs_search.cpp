@@ -324,7 +324,7 @@ Tool VerbsSearch::tool(const BuildFacts& facts) {
   for (const Candidate& candidate : facts.candidates) {
     if (candidate.fate == Fate::not_judged || candidate.fate == Fate::no_header) {
       if (candidate.source != "compiler" && candidate.source != "system" &&
-          prefix_of(parent_of(candidate.library)) != "/usr") {
+          !is_system_library(candidate.library)) {
         return tool_of(candidate.library);
       }
       break;

@@ -70,19 +70,17 @@ std::string render_cmake(const Report& report) {
   Strings warnings;
   Strings unmet;
   for (const Finding& finding : findings) {
-    if (starts_with(finding.code, "target-library") || starts_with(finding.code, "gpu-driver") ||
-        finding.code == "hardware-unused") {
+    if (starts_with(finding.code, "target-library") || finding.code == "target-architecture" ||
+        starts_with(finding.code, "gpu-driver") || finding.code == "hardware-unused") {
       warnings.push_back(printable(finding.message + ". Fix: " + finding.fix));
     }
   }
-  if (headline(report) == "InfiniBand undecided" && report.requirements_met)
-    append(warnings, explain_trouble(report));
+  if (report.requirements_met) append(warnings, explain_trouble(report));
   if (!report.requirements_met) unmet = explain_trouble(report);
   script.set("warning", join(warnings, "\n"));
   script.set("unmet", join(unmet, "\n"));
   script.set("mode_unmet", truth(report.mode == Mode::on && !report.enabled));
-  script.set("verbs_dir",
-             prefix_of(parent_of(verbs.library)) == "/usr" ? "" : parent_of(verbs.library));
+  script.set("verbs_dir", is_system_library(verbs.library) ? "" : parent_of(verbs.library));
   return script.finish();
 }
 

@@ -7,17 +7,37 @@ void export_variable(Script& script, const std::string& name, const std::string&
   script.text += "export " + name + "=" + shell_quote(replace_all(value, {"\0", 1}, "")) + "\n";
 }
 
+bool first_port_is_usable(const Report& report, const std::string& name) {
+  for (const Device& device : report.devices) {
+    for (const Port& port : device.ports) {
+      if (device.name == name && port.number == 1) return port.usable;
+    }
+  }
+  return false;
+}
+
 void export_pytorch_choice(const Report& report, const Selection& selected, const UserSetting& user,
                            Script& script) {
   for (const Finding& finding : report.findings) {
     if (finding.code != "pytorch-port-unsupported" || selected.port == 1) continue;
     return script.remarks.push_back(printable(finding.message + ". " + finding.fix));
   }
-  const std::string users_device = user("TORCH_GLOO_IBV_NAME");
-  if (users_device.empty()) export_variable(script, "TORCH_GLOO_IBV_NAME", selected.device);
-  // Our index means nothing on another device.
-  const bool same_device = users_device.empty() || users_device == selected.device;
-  if (same_device && selected.gid_index && user("TORCH_GLOO_IBV_INDEX").empty()) {
+  // A value that an earlier run exported is ours to replace.
+  const auto users_own = [&](const char* name, const char* our_name) {
+    return user(name) == user(our_name) ? std::string() : user(name);
+  };
+  const std::string users_device = users_own("TORCH_GLOO_IBV_NAME", "IBDETECT_SELECTED_DEVICE");
+  if (users_device.empty()) {
+    export_variable(script, "TORCH_GLOO_IBV_NAME", selected.device);
+  } else if (users_device != selected.device) {
+    // Our index means nothing on another device.
+    if (first_port_is_usable(report, users_device)) return;
+    return script.remarks.push_back(printable("your TORCH_GLOO_IBV_NAME, " + users_device +
+                                              ", has no usable port 1; unset it to use " +
+                                              selected.device));
+  }
+  if (selected.gid_index &&
+      users_own("TORCH_GLOO_IBV_INDEX", "IBDETECT_SELECTED_GID_INDEX").empty()) {
     export_variable(script, "TORCH_GLOO_IBV_INDEX", std::to_string(*selected.gid_index));
   }
 }

@@ -27,7 +27,7 @@ void add_verbs_values(const Report& report, const Verbs& verbs, const UserSettin
            (contains(name_of(step.path), "libibverbs") && step.path != verbs.library);
   };
   const bool rivals = std::any_of(report.search.begin(), report.search.end(), is_rival);
-  if (rivals || prefix_of(dir) != "/usr" || verbs.include_dir != "/usr/include") {
+  if (rivals || !is_system_library(verbs.library) || verbs.include_dir != "/usr/include") {
     values["verbs.uncommon_include_dir"] = verbs.include_dir;
     values["verbs.uncommon_library_dir"] = dir;
   }
@@ -98,8 +98,7 @@ class FlagWriter {
 
   Script write(const Report& report) {
     read_verbs(report);
-    for (const Check check : project_.backends)
-      read_backend(to_string(check), report.backends.at(check));
+    for (const Check check : project_.backends) read_backend(check, report);
     apply_users_choices();
     remark_on_missing_parts();
     remark_on_warnings(report);
@@ -115,7 +114,7 @@ class FlagWriter {
     if (std::none_of(project_.switches.begin(), project_.switches.end(), is_ib)) return;
     if (!report.enabled || !report.verbs) {
       // Where it is undecided or an error, the caller says so at length.
-      const bool plain_no = report.mode == Mode::automatic && report.outcome != Status::unknown;
+      const bool plain_no = report.mode == Mode::automatic && !is_undecided(report);
       if (plain_no) remark(headline(report) + ": " + report.reason);
       return;
     }
@@ -129,13 +128,19 @@ class FlagWriter {
     add_verbs_values(report, *report.verbs, user_, values_);
   }
 
-  void read_backend(const std::string& name, const Backend& backend) {
+  void read_backend(Check check, const Report& report) {
+    const std::string name = to_string(check);
+    const Backend& backend = report.backends.at(check);
     if (!backend.found) return;
     if (!can_be_carried(backend.root))
       return remark(name + " is off: its path holds a semicolon or a line break");
     add_backend_values(name, backend, values_, on_);
     if (name == "cuda" && backend.compiler.empty())
       return remark("cuda is off: " + backend.root + " has no working nvcc");
+    for (const Finding& finding : report.findings) {
+      if (finding.check == check && finding.code == "gpu-driver-missing")
+        return remark(name + " is off: " + finding.message);
+    }
     on_.insert(name);
   }
 
@@ -153,7 +158,9 @@ class FlagWriter {
     }
     on_.insert(forced.begin(), forced.end());
     if (forced.count("rocm") != 0 && forced.count("cuda") == 0) on_.erase("cuda");
-    if (on_.count("cuda") != 0 && forced.count("rocm") == 0) on_.erase("rocm");
+    if (on_.count("cuda") != 0 && on_.erase("rocm") != 0 && forced.count("rocm") != 0) {
+      remark("rocm is off: you turned on both CUDA and ROCm, and a build takes one");
+    }
   }
 
   [[nodiscard]] bool is_on(const std::string& feature) const {
@@ -177,7 +184,8 @@ class FlagWriter {
   void remark_on_warnings(const Report& report) {
     for (const Finding& finding : report.findings) {
       const bool bears = is_on(to_string(finding.check)) || finding.code == "toolkit-broken" ||
-                         starts_with(finding.code, "target-library");
+                         starts_with(finding.code, "target-library") ||
+                         finding.code == "target-architecture";
       if (bears && finding.severity != Severity::info)
         remark(finding.message + ". Fix: " + finding.fix);
     }

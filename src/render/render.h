@@ -34,11 +34,13 @@ Script render_flags(const std::string& project, const Report& report, const User
 
 // Wording that the formats share. All of it is printable.
 
+/// True if the transport is off only because a check could not look.
+bool is_undecided(const Report& report);
 /// "InfiniBand enabled", "InfiniBand disabled" or "InfiniBand undecided".
 std::string headline(const Report& report);
 /// The check's summary, then its findings and their fixes, a line each.
 Strings explain_check(const Report& report, Check check);
-/// What keeps `Report::outcome` from being certain, or a requirement from being met; or nothing.
+/// What keeps the verdict from being certain, or a requirement from being met; or nothing.
 Strings explain_trouble(const Report& report);
 /// Rows with their columns aligned, each indented by two spaces.
 std::string format_table(const std::vector<Strings>& rows);

@@ -2,14 +2,26 @@
 
 namespace ibdetect {
 
-std::string headline(const Report& report) {
-  if (report.enabled) return "InfiniBand enabled";
-  bool failed = report.mode == Mode::off;
-  for (const Check check : {Check::build, Check::device, Check::gloo}) {
-    const bool matters = check != Check::device || report.mode == Mode::automatic;
-    failed = failed || (matters && report.status(check) == Status::fail);
+namespace {
+
+bool enables(const Report& report, Check check) {
+  return check == Check::build || check == Check::gloo ||
+         (check == Check::device && report.mode == Mode::automatic);
+}
+
+}  // namespace
+
+bool is_undecided(const Report& report) {
+  for (const auto& [check, result] : report.checks) {
+    if (enables(report, check) && result.status == Status::fail) return false;
   }
-  return failed ? "InfiniBand disabled" : "InfiniBand undecided";
+  return !report.enabled && report.mode != Mode::off;
+}
+
+std::string headline(const Report& report) {
+  return report.enabled         ? "InfiniBand enabled"
+         : is_undecided(report) ? "InfiniBand undecided"
+                                : "InfiniBand disabled";
 }
 
 Strings explain_check(const Report& report, Check check) {
@@ -33,9 +45,12 @@ Strings explain_check(const Report& report, Check check) {
 
 Strings explain_trouble(const Report& report) {
   Strings lines;
-  if (report.requirements_met && report.outcome != Status::unknown) return lines;
+
   for (const auto& [check, result] : report.checks) {
-    if (!result.deciding || result.status == Status::pass) continue;
+    const bool unmet = !report.requirements_met && result.deciding && result.status != Status::pass;
+    const bool in_doubt =
+        result.status == Status::unknown && enables(report, check) && is_undecided(report);
+    if (!unmet && !in_doubt) continue;
     const Strings explanation = explain_check(report, check);
     lines.push_back(std::string("the ") + to_string(check) + " check " +
                     (result.status == Status::fail ? "failed: " : "is unknown: ") + explanation[0]);

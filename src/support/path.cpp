@@ -37,4 +37,9 @@ std::string prefix_of(std::string_view library_dir) {
   return name_of(parent) == "lib" && contains(name, "-linux") ? parent_of(parent) : std::string();
 }
 
+bool is_system_library(std::string_view path) {
+  const std::string prefix = prefix_of(parent_of(path));
+  return prefix == "/usr" || prefix == "/";
+}
+
 }  // namespace ibdetect

@@ -15,5 +15,7 @@ std::string tidy_path(std::string_view path);
 bool is_within(std::string_view path, std::string_view directory);
 /// P for P/lib, P/lib64 and P/lib/<multiarch>; empty for any other directory.
 std::string prefix_of(std::string_view library_dir);
+/// True for a file in a library directory of /usr or /, which every tool searches by itself.
+bool is_system_library(std::string_view path);
 
 }  // namespace ibdetect

@@ -58,6 +58,7 @@ Judgement judge_backend(Check check, const Facts& facts, Backend& backend) {
 Strings collect_gpus(const Facts& facts, GpuFacts Machine::*vendor, Backend& backend,
                      Judgement& judgement) {
   Strings architectures;
+  bool all_known = true;
   for (const Machine& machine : facts.machines) {
     const GpuFacts& seen = machine.*vendor;
     const bool is_first = &machine == facts.machines.data();
@@ -65,9 +66,9 @@ Strings collect_gpus(const Facts& facts, GpuFacts Machine::*vendor, Backend& bac
     for (const Gpu& gpu : seen.gpus) {
       if (gpu.visible && is_first) backend.devices.push_back(gpu.accelerator);
       const std::string& architecture = gpu.accelerator.architecture;
-      if ((gpu.visible || !seen.order_is_sure) && !architecture.empty()) {
-        add_once(architectures, architecture);
-      }
+      if (!gpu.visible && seen.order_is_sure) continue;
+      all_known = all_known && !architecture.empty();
+      add_once(architectures, architecture);
     }
     if (!seen.problem.empty() && backend.found) {
       judgement.note(Severity::warning, "gpu-query-failed",
@@ -76,7 +77,7 @@ Strings collect_gpus(const Facts& facts, GpuFacts Machine::*vendor, Backend& bac
     }
   }
   std::sort(architectures.begin(), architectures.end(), natural_less);
-  return architectures;
+  return all_known ? architectures : Strings();
 }
 
 }  // namespace ibdetect

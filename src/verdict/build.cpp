@@ -53,6 +53,9 @@ std::string verbs_fix(const Facts& facts, const Settings& settings, const Candid
     return "Make a symbolic link with a plain name to that prefix, and set IBDETECT_VERBS_ROOT to "
            "it.";
   }
+  if (tried != nullptr && contains(tried->detail, "static link")) {
+    return "Take -static out of the linker flags: libibverbs loads its providers at run time.";
+  }
   if (!settings.sysroot.empty() && !facts.platform.conda) {
     return "Add rdma-core's library and headers for " + facts.compiler.arch + " to the sysroot " +
            settings.sysroot + ".";
@@ -62,7 +65,7 @@ std::string verbs_fix(const Facts& facts, const Settings& settings, const Candid
            facts.compiler.arch + ".";
   }
   Platform platform = facts.platform;
-  const bool is_system = tried != nullptr && prefix_of(parent_of(tried->library)) == "/usr";
+  const bool is_system = tried != nullptr && is_system_library(tried->library);
   // A compiler with a sysroot of its own is conda's, and cannot use the system's packages.
   platform.conda =
       (platform.conda && !(is_system && repair)) || contains(facts.compiler.sysroot, "-conda");

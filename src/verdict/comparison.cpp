@@ -25,6 +25,13 @@ std::string number_or_unknown(const std::optional<int>& number) {
   return number ? std::to_string(*number) : "unknown";
 }
 
+const char* verdict_word(const Report& report) {
+  if (report.enabled) return "enabled";
+  const bool failed =
+      report.status(Check::build) == Status::fail || report.status(Check::device) == Status::fail;
+  return failed || report.mode == Mode::off ? "disabled" : "undecided";
+}
+
 void profile_ports(const Report& report, Profile& profile) {
   Strings rates;
   Strings links;
@@ -56,7 +63,7 @@ void profile_ports(const Report& report, Profile& profile) {
 Profile profile_of(const Report& report) {
   Profile profile;
   auto& fields = profile.fields;
-  profile.summary = fields["verdict"] = report.enabled ? "enabled" : "not enabled";
+  profile.summary = fields["verdict"] = verdict_word(report);
   for (const Check check : {Check::build, Check::device, Check::port}) {
     fields[to_string(check) + std::string(" check")] = to_string(report.status(check));
   }

@@ -63,7 +63,7 @@ Strings from_user_list(const std::string& list, const Strings& supported, Judgem
   if (!doubtful.empty()) {
     judgement.note(
         Severity::warning, "architecture-unsupported",
-        "your architecture list has " + name_some(doubtful) + ", which this CUDA cannot build",
+        "your architecture list has " + name_some(doubtful) + ", which this nvcc does not list",
         "Choose from: " + join(supported, " "));
   }
   return chosen;
@@ -132,7 +132,7 @@ void judge_cuda(const Toolkit& toolkit, const Facts& facts, Backend& cuda, Judge
     cuda.architectures = major_architectures(supported);
     judgement.note(
         Severity::warning, "architectures-assumed",
-        "no GPU that this CUDA supports was seen, so the list is every major architecture: " +
+        "the GPUs to build for are not known, so the list is every major architecture: " +
             join(cuda.architectures, " "),
         "Set CUDAARCHS (or CMAKE_CUDA_ARCHITECTURES), or IBDETECT_TARGET.");
   }

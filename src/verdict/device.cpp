@@ -16,18 +16,18 @@ void report_missing_tool(const Machine& machine, Judgement& judgement) {
   const std::string& given = machine.settings.devinfo;
   const std::string fix = install_command(machine.platform, Package::devinfo);
   if (!given.empty()) {
-    return judgement.conclude(hardware_seen(machine).empty() ? Status::fail : Status::unknown,
-                              "devinfo-missing",
+    return judgement.conclude(Status::unknown, "devinfo-missing",
                               "the given ibv_devinfo, " + given + ", was not found",
                               fix + "  # then correct or unset --devinfo (IBDETECT_DEVINFO)");
   }
-  if (machine.kernel.devices.empty()) {
+  if (machine.kernel.known && machine.kernel.devices.empty()) {
     return judgement.conclude(Status::fail, "devinfo-missing",
                               "ibv_devinfo is not installed, and the kernel shows no RDMA device",
                               fix);
   }
   judgement.conclude(Status::unknown, "devinfo-missing",
-                     "ibv_devinfo is not installed, so " + name_some(machine.kernel.devices) +
+                     "ibv_devinfo is not installed, so " +
+                         or_else(name_some(machine.kernel.devices), "the devices") +
                          " could not be examined",
                      fix);
 }

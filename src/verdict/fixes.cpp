@@ -78,6 +78,7 @@ std::string device_nodes_fix(const Platform& platform) {
 
 std::string memlock_fix(const Platform& platform, const Memlock& memlock) {
   if (!memlock.hard) return "ulimit -l unlimited";
+  if (*memlock.hard >= ample_memlock) return "ulimit -l " + std::to_string(*memlock.hard / 1024);
   switch (platform.launcher) {
     case Launcher::docker:
       return "Start the container with: docker run --ulimit memlock=-1 --cap-add=IPC_LOCK";

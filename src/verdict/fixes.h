@@ -12,6 +12,9 @@ enum class Package { verbs_dev, devinfo, providers, compiler, gloo, subnet_manag
 inline constexpr const char* unsupported_transport_fix =
     "Use Gloo over TCP there, or a library made for that device (NCCL or libfabric for EFA).";
 
+/// Gloo locks every buffer in full, and a large model's gradients need about this much.
+inline constexpr std::uint64_t ample_memlock = std::uint64_t{1} << 30;
+
 std::string as_root(const Platform& platform, const std::string& command);
 std::string install_command(const Platform& platform, Package package, bool reinstall = false);
 bool in_container(const Platform& platform);

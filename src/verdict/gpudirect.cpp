@@ -54,7 +54,7 @@ Judgement judge_gpudirect(const Machine& machine) {
   Judgement judgement;
   const bool nvidia = any_visible(machine.nvidia);
   const Status device = judge_device(machine).status;
-  Strings modules = machine.peer_memory;
+  Strings modules = machine.peer_memory.value_or(Strings());
   const auto other_vendors = [&](const std::string& module) {
     return (module == "amdkfd") == nvidia;
   };
@@ -69,8 +69,11 @@ Judgement judge_gpudirect(const Machine& machine) {
     }
   } else if (device != Status::pass) {
     return {device,
-            device == Status::fail ? "there is no RDMA device" : "the devices are not known",
+            device == Status::fail ? "there is no device that Gloo can drive"
+                                   : "the devices are not known",
             {}};
+  } else if (!machine.peer_memory) {
+    judgement.conclude_unrecorded("the list of kernel modules");
   } else if (modules.empty()) {
     judgement.conclude(Status::fail, "peer-memory-missing", "no peer-memory module is loaded",
                        nvidia

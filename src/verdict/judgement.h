@@ -52,13 +52,14 @@ std::vector<GpuRoute> route_gpus(const Machine& machine);
 /// `is_decisive`, no usable device is left, and each cause fails the check.
 void explain_missing_devices(const Machine& machine, bool is_decisive, Judgement& judgement);
 /// Warns when the job would load another libibverbs than the one linked, or none.
-void compare_runtime_library(const BuildFacts& build, const Machine& machine, Judgement& judgement);
+void compare_runtime_library(const Facts& facts, const Machine& machine, Judgement& judgement);
 
 // The parts of judge_backend() that differ.
 void judge_cuda(const Toolkit& toolkit, const Facts& facts, Backend& cuda, Judgement& judgement);
 void judge_rocm(const Toolkit& toolkit, const Facts& facts, Backend& rocm, Judgement& judgement);
 void judge_ipu(const Toolkit& toolkit, const Facts& facts, Backend& ipu, Judgement& judgement);
-/// Adds one vendor's GPUs and driver to the backend, and returns the architectures to cover.
+/// Adds one vendor's GPUs and driver to the backend, and returns the architectures to cover: none
+/// if any is unknown.
 Strings collect_gpus(const Facts& facts, GpuFacts Machine::*vendor, Backend& backend,
                      Judgement& judgement);
 

@@ -4,9 +4,16 @@
 
 namespace ibdetect {
 
-void compare_runtime_library(const BuildFacts& build, const Machine& machine,
-                             Judgement& judgement) {
+void compare_runtime_library(const Facts& facts, const Machine& machine, Judgement& judgement) {
+  const BuildFacts& build = facts.build;
   const RuntimeLibrary& loaded = machine.runtime;
+  if (!machine.label.empty() && !machine.arch.empty() &&
+      !runs_on(facts.compiler.arch, machine.arch)) {
+    judgement.note(
+        Severity::warning, "target-architecture",
+        "the target is " + machine.arch + ", and the compiler builds for " + facts.compiler.arch,
+        "Use a cross compiler for " + machine.arch + ", with a sysroot that has its libibverbs.");
+  }
   if (!build.verbs || !loaded.known) return;
   const auto named = [](const std::string& path, const std::string& version) {
     return version.empty() ? path : path + " (" + version + ")";

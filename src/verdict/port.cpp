@@ -100,9 +100,7 @@ void check_minimums(const Ports& usable, const Ports& fast, const Settings& sett
 void check_memlock(const Machine& machine, Judgement& judgement) {
   const Memlock& memlock = machine.memlock;
   if (!memlock.known) return judgement.conclude_unrecorded("the locked-memory limit");
-  // Gloo locks every buffer in full, so even a large model's gradients can exceed less than this.
-  constexpr std::uint64_t ample = 1024 * mebibyte;
-  if (!memlock.soft || *memlock.soft >= ample) return;
+  if (!memlock.soft || *memlock.soft >= ample_memlock) return;
   const bool too_low = *memlock.soft < mebibyte;
   const std::string limit = too_low ? std::to_string(*memlock.soft / 1024) + " KiB"
                                     : std::to_string(*memlock.soft / mebibyte) + " MiB";
@@ -138,6 +136,12 @@ void comment_on_choice(const Machine& machine, const Ports& all, const RatedPort
         Severity::warning, "gid-link-local",
         chosen.name() + " has only a link-local or RoCE v1 GID, which cannot cross a router",
         address_fix(machine.platform, chosen));
+  }
+  constexpr int gloo_mtu = 1024;
+  if (chosen.port.mtu.value_or(gloo_mtu) < gloo_mtu) {
+    judgement.note(Severity::warning, "mtu-low",
+                   "the MTU of " + chosen.name() + " is below the 1024 that Gloo always uses",
+                   "Raise the MTU of the interface to 1500, or that of the subnet to 1024.");
   }
   if (chosen.port.number == 1) return;
   const Ports first_ports =

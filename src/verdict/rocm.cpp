@@ -36,7 +36,7 @@ void judge_rocm(const Toolkit& toolkit, const Facts& facts, Backend& rocm, Judge
   rocm.architectures = {"gfx906", "gfx908", "gfx90a"};
   if (leading_int(rocm.version).value_or(0) >= 6) rocm.architectures.emplace_back("gfx942");
   judgement.note(Severity::warning, "architectures-assumed",
-                 "no AMD GPU was seen, so the list is the data-centre targets: " +
+                 "the GPUs to build for are not known, so the list is the data-centre targets: " +
                      join(rocm.architectures, " "),
                  "Set PYTORCH_ROCM_ARCH (or CMAKE_HIP_ARCHITECTURES), or IBDETECT_TARGET.");
 }

@@ -32,7 +32,7 @@ Judgement judge_machine(Check check, const Facts& facts, const Machine& machine,
   if (check == Check::traffic) return judge_traffic(machine, settings);
   if (check == Check::gpudirect) return judge_gpudirect(machine);
   Judgement judgement = judge_device(machine);
-  compare_runtime_library(facts.build, machine, judgement);
+  compare_runtime_library(facts, machine, judgement);
   return judgement;
 }
 
@@ -94,13 +94,11 @@ void calm_plain_absences(const Facts& facts, const Settings& settings, Report& r
   const Strings rdma_absences = {"library-missing", "header-missing",    "devinfo-missing",
                                  "no-device",       "no-kernel-support", "compiler-missing"};
   for (Finding& finding : report.findings) {
-    const bool wanted =
-        finding.check == Check::build
-            ? settings.chosen_mode() == Mode::on || !settings.verbs_root.empty()
-            : finding.check == Check::device &&
-                  (!settings.target.empty() || has(settings.require, Check::port) ||
-                   has(settings.require, Check::traffic) ||
-                   (finding.code == "devinfo-missing" && !settings.devinfo.empty()));
+    const bool wanted = finding.check == Check::build
+                            ? settings.chosen_mode() == Mode::on || !settings.verbs_root.empty()
+                            : finding.check == Check::device &&
+                                  (!settings.target.empty() || has(settings.require, Check::port) ||
+                                   has(settings.require, Check::traffic));
     const bool absence = finding.code == "toolkit-missing" || finding.code == "no-gpu" ||
                          (no_rdma && has(rdma_absences, finding.code));
     if (absence && !wanted && !has(settings.require, finding.check))

@@ -118,7 +118,7 @@ def test_errors_name_their_cause(box, arguments, cause):
 
 def test_an_unknown_check_warns(box):
     box.devinfo("", "kill -SEGV $$")
-    result = box.call(*command("components"))
+    result = box.call(*command("components", "-DFIND_ARGUMENTS=COMPONENTS;build"))
     assert result.returncode == 0 and "ENABLED=FALSE" in result.stdout
     assert "CMake Warning" in result.stderr and "crashed" in result.stderr
 
@@ -161,7 +161,7 @@ def test_repeated_calls_share_targets_and_report_a_conflict(box):
 
 def test_a_changed_target_reconfigures_the_build(box):
     target = shutil.copy(MACHINES / "made-up-ib-8gpu.json", box.root / "node.json")
-    box.check(*command("c_only", f"-DIBDETECT_TARGET={target}"))
+    box.check(*command("c_only", f"-DIBDETECT_TARGET={MACHINES}/made-up-amd.json,{target}"))
     assert built_output(box) == "verbs success\n"
     shutil.copy(MACHINES / "made-up-efa.json", target)
     assert built_output(box) == "tcp\n"
@@ -210,3 +210,19 @@ def test_machine_tests_check_what_the_caller_expects(box):
     assert "2 tests failed out of 4" in output
     assert "machine.wrong (Failed)" in output and "machine.unlisted (Failed)" in output
     assert "Gloo cannot drive" in flat(output)
+
+
+def test_the_link_component_honours_mode_off(box):
+    log = box.check(*command("components", "-DFIND_ARGUMENTS=REQUIRED;COMPONENTS;link",
+                             "-DIBDETECT_MODE=off"))
+    assert "ENABLED=FALSE" in log and "target verbs" in log
+
+
+def test_relative_settings_start_at_the_source_and_leave_nothing_there(box):
+    source = shutil.copytree(Path(__file__).parent / "components", box.root / "source")
+    box.verbs("source/rdma")
+    box.devinfo(name="source/tool")
+    log = box.check("cmake", "-S", source, "-B", "out", "-DIBDETECT_VERBS_ROOT=rdma",
+                    "-DIBDETECT_DEVINFO=./tool", "-DCMAKE_EXE_LINKER_FLAGS=-Wl,-Map=app.map")
+    assert "ENABLED=TRUE" in log and f"LIBRARY={source}/rdma/lib/" in log
+    assert not (source / "app.map").exists()

@@ -1,5 +1,6 @@
 """The command line as a user meets it."""
 
+import contextlib
 import os
 import pty
 import subprocess
@@ -19,9 +20,13 @@ def evaluated(box, variable, *arguments, shell="bash", **env):
 
 def on_a_terminal(box, *arguments, **env):
     ours, theirs = pty.openpty()
-    with subprocess.Popen([box.program, *arguments], stdout=theirs, env=box.env | env):
-        os.close(theirs)
-        return os.read(ours, 65536).decode()
+    subprocess.run([box.program, *arguments], stdout=theirs, env=box.env | env)
+    os.close(theirs)
+    shown = b""
+    with contextlib.suppress(OSError), open(ours, "rb", buffering=0) as terminal:
+        while piece := terminal.read(4096):
+            shown += piece
+    return shown.decode()
 
 
 def test_the_verdict_comes_first_on_one_screen(box):
@@ -70,10 +75,11 @@ def test_each_way_that_the_tool_misbehaves(box, output, then, status, code):
 
 
 def test_a_tool_that_is_missing_or_cannot_start(box):
-    assert "devinfo-missing" in codes(box.report("--devinfo", "./absent"))
+    report = box.report("--devinfo", "./absent")
+    assert report["outcome"] == "unknown" and "devinfo-missing" in codes(report)
     report = box.report("--devinfo", box.write("plain"))
     assert report["checks"]["device"] == "unknown" and "Permission denied" in report["reason"]
-    result = box.run("env", "--devinfo", "./plain")
+    result = box.run("env", "--devinfo", "./plain", "--require", "build")
     assert result.returncode == 0 and "unknown" in result.stderr
     assert "IBDETECT_ENABLED='0'" in result.stdout
 
@@ -208,3 +214,32 @@ def test_a_strangers_text_stays_text_everywhere(box):
     box.check("cmake", "-S", "app", "-B", "out", f"-DIBDETECT_TARGET={box.root}/m.json")
     assert shown in (box.root / "app/reason").read_text()
     assert not list(box.root.rglob("pwned"))
+
+
+@pytest.mark.parametrize("mistake", ["--timeout 30s", "--nope", "--target none.json"])
+def test_env_stops_the_job_when_it_cannot_run(box, mistake):
+    result = box.call("sh", "-c", f'eval "$(ib-detect env --require port {mistake})" && echo on')
+    assert (result.returncode, result.stdout) == (1, "")
+
+
+def test_env_replaces_its_own_earlier_choice_and_doubts_a_bad_one(box):
+    box.devinfo(ONE_DEVICE.replace("mlx5_0", "old").replace("[  0]", "[  3]"))
+    earlier = box.check(box.program, "env")
+    box.devinfo()
+    assert box.check("sh", "-c", earlier + 'eval "$(ib-detect env)"; '
+                     "echo $TORCH_GLOO_IBV_NAME $TORCH_GLOO_IBV_INDEX") == "mlx5_0 0\n"
+    assert "no usable port 1" in box.run("env", TORCH_GLOO_IBV_NAME="eth0").stderr
+
+
+def test_exports_are_escaped_on_a_terminal(box):
+    box.devinfo(ONE_DEVICE.replace("mlx5_0", HOSTILE))
+    shown = on_a_terminal(box, "env", "--mode", "off", "--with", "port")
+    assert "\\x1b" in shown and "\x1b" not in shown
+
+
+def test_quiet_does_not_wait_for_the_tool_once_the_link_has_failed(box):
+    box.devinfo(then="sleep 300; touch finished")
+    prefix = box.verbs("p")
+    box.shared_library((prefix / "lib/libibverbs.so").resolve(), "int stub;")
+    assert box.run("-q", "--verbs-root", prefix, "--timeout", 600).returncode == 1
+    assert not (box.root / "finished").exists()

@@ -250,5 +250,21 @@ TEST_F(Backends, CudaWinsOverRocmUnlessTheUserSaysOtherwise) {
   EXPECT_THAT(flags("flexflow"), Not(Contains(HasSubstr("CUDA"))));
 }
 
+TEST_F(Backends, AGpuOfUnknownCapabilityIsNotLeftOutInSilence) {
+  add_full_cuda();
+  add_gpus({"8.0", "[N/A]"});
+  EXPECT_THAT(backend(Check::cuda).architectures, ElementsAre("70", "80", "90"));
+  EXPECT_THAT(codes(Check::cuda), Contains("architectures-assumed"));
+}
+
+TEST_F(Backends, TheNvccOnPathBeatsARuntimeInConda) {
+  add_full_cuda();
+  add_cuda("/conda");
+  machine.variables["CONDA_PREFIX"] = "/conda";
+  EXPECT_EQ(backend(Check::cuda).root, "/conda");
+  machine.variables["PATH"] += ":/usr/local/cuda-12.4/bin";
+  EXPECT_EQ(backend(Check::cuda).root, "/usr/local/cuda-12.4");
+}
+
 }  // namespace
 }  // namespace ibdetect

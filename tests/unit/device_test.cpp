@@ -151,5 +151,11 @@ TEST_F(DeviceCheck, EachFixIsTheDistributionsCommand) {
             "conda install -c conda-forge rdma-core");
 }
 
+TEST_F(DeviceCheck, AMissingToolIsUnknownWhereSysfsIsClosed) {
+  machine.remove("/usr/bin/ibv_devinfo");
+  machine.denied.insert("/sys/class/infiniband");
+  EXPECT_EQ(machine.report().status(Check::device), Status::unknown);
+}
+
 }  // namespace
 }  // namespace ibdetect

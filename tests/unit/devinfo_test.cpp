@@ -78,5 +78,15 @@ TEST(Devinfo, SysfsGivesTheGidTypesThatOldToolsOmit) {
   EXPECT_EQ(selection_of(machine.report()), "mlx5_0:1:3");
 }
 
+TEST(Devinfo, APortCutOffByACrashIsNotTrusted) {
+  FakeMachine machine;
+  for (const char* cut :
+       {"", "state: PORT_ACTIVE (4)\n", "state: PORT_ACTIVE (4)\nlink_layer: Eth"}) {
+    machine.programs["/usr/bin/ibv_devinfo"] = {Ending::signalled, 11,
+                                                device_text("a") + "port: 1\n" + cut, ""};
+    EXPECT_EQ(machine.report().status(Check::port), Status::unknown) << cut;
+  }
+}
+
 }  // namespace
 }  // namespace ibdetect

@@ -116,6 +116,7 @@ Answer FakeMachine::answer(Query query, const std::string& subject) {
     case Query::link:
       return look_up(links, join_path(resolve(parent_of(subject)), name_of(subject)));
     case Query::list:
+      if (denied.count(parent_of(subject)) != 0) return {Outcome::denied, {}};
       for (const std::string& name : children(resolve(parent_of(subject)))) {
         if (starts_with(name, replace_all(name_of(subject), "*", ""))) kept.push_back(name);
       }

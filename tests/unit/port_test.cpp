@@ -164,5 +164,14 @@ TEST_F(PortCheck, AGlooWithoutTheTransportDisablesIt) {
   EXPECT_FALSE(with(one).enabled);
 }
 
+TEST_F(PortCheck, AnAmpleHardLimitNeedsNoRoot) {
+  EXPECT_EQ(finding_of(with_memlock("65536 2147483648"), "memlock-low").fix, "ulimit -l 2097152");
+}
+
+TEST_F(PortCheck, AnMtuBelowGloosWarns) {
+  EXPECT_THAT(codes_of(with(device_text("a") + ib_port(1) + "active_mtu: 512 (2)\n")),
+              ElementsAre("mtu-low"));
+}
+
 }  // namespace
 }  // namespace ibdetect

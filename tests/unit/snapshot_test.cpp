@@ -84,5 +84,25 @@ TEST_F(Snapshot, RedactionCopesWithNamesThatAreAlsoWords) {
   EXPECT_EQ(ReplayHost(redacted).system("hostname"), "redacted-host");
 }
 
+TEST_F(Snapshot, RedactionReachesIntoWordsAndSentences) {
+  machine.variables["HOME"] = "/home/alice";
+  machine.variables["CMAKE_PREFIX_PATH"] = "/gpfs/Alice2024:/envs/aliceenv:/mnt/172.20.1.5";
+  machine.set_devinfo(device_text("r") + roce_port(1, {{1, "::ffff:8.7.6.5"}}),
+                      "lost fe80::e42:a1ff:fe17:5b6e. Try 8.7.6.5.\n");
+  const std::string text = lower(format_snapshot(redact(recorded())));
+  for (const char* secret : {"alice", "172.20", "5b6e", "8.7.6.5"})
+    EXPECT_THAT(text, Not(HasSubstr(secret)));
+  EXPECT_THAT(text, HasSubstr("1.14.44.0"));
+}
+
+TEST_F(Snapshot, UnrecordedModulesLeaveGpudirectUnknown) {
+  machine.add_program("/usr/bin/nvidia-smi", "GPU-1, 00000000:0B:00.0, 550.1, 9.0, NVIDIA X\n");
+  Recording recording = recorded();
+  EXPECT_EQ(replayed(recording).status(Check::gpudirect), Status::fail);
+  EXPECT_EQ(recording.answers_to(Query::lines).erase("nvidia_peermem|nv_peer_mem /proc/modules"),
+            1U);
+  EXPECT_EQ(replayed(recording).status(Check::gpudirect), Status::unknown);
+}
+
 }  // namespace
 }  // namespace ibdetect
