@@ -79,6 +79,8 @@ Compiler find_compiler(Host& host, const Settings& settings) {
   compiler.command = find_command(host, compiler.asked);
   if (compiler.command.empty()) return compiler;
 
+  const std::string real_name = name_of(host.real_path(compiler.command[0]));
+  compiler.is_gcc = contains("-" + real_name, "-gcc") || contains("-" + real_name, "-g++");
   append(compiler.command, settings.build.compiler_flags);
   compiler.command = without_language_flags(compiler.command);
   if (!settings.sysroot.empty()) compiler.command.push_back("--sysroot=" + settings.sysroot);

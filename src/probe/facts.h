@@ -41,7 +41,8 @@ struct Compiler {
   std::string arch;
   std::string sysroot;
   Strings library_dirs;
-  Strings multiarch;  ///< such as x86_64-linux-gnu
+  Strings multiarch;    ///< such as x86_64-linux-gnu
+  bool is_gcc = false;  ///< By its name. gcc is a tenth faster with -pipe, which nvc refuses.
   bool cross = false;
 };
 

@@ -95,20 +95,31 @@ void name_link_failure(Host& host, const Compiler& compiler, std::string_view ou
   }
 }
 
+/// The control gets these too, so that a compiler that refuses one is blamed, and not a file.
+Strings own_switches(const Compiler& compiler) {
+  return compiler.is_gcc ? Strings{"-H", "-pipe"} : Strings{"-H"};
+}
+
+Strings search_for_dependencies_in(const std::string& dir) {
+  return {"-Xlinker", "-rpath-link", "-Xlinker", dir};
+}
+
 }  // namespace
 
 Command link_command(const Compiler& compiler, const Candidate& candidate) {
-  Strings before = {"-H"};
+  Strings before = own_switches(compiler);
+  Strings following = {candidate.library};
+  append(following, search_for_dependencies_in(parent_of(candidate.library)));
   // CMake never passes /usr/include, so a build works only if the compiler looks there itself.
   if (candidate.include_dir != "/usr/include") append(before, {"-I", candidate.include_dir});
-  return compile_command(
-      compiler, "link " + candidate.library + " with " + candidate.include_dir, before, gloo_calls,
-      {candidate.library, "-Xlinker", "-rpath-link", "-Xlinker", parent_of(candidate.library)});
+  return compile_command(compiler, "link " + candidate.library + " with " + candidate.include_dir,
+                         before, gloo_calls, following);
 }
 
 Command control_command(const Compiler& compiler) {
-  return compile_command(compiler, "link-nothing", {},
-                         "#include <errno.h>\nint main(void) { return errno; }\n", {});
+  return compile_command(compiler, "link-nothing", own_switches(compiler),
+                         "#include <errno.h>\nint main(void) { return errno; }\n",
+                         search_for_dependencies_in("<scratch>"));
 }
 
 std::string failure_line(const Process& run) {

@@ -166,6 +166,16 @@ def test_without_a_working_compiler_nothing_is_enabled_or_blamed(box, compiler, 
     assert box.run("env", "--compiler", compiler, "--mode", "on").returncode == 1
 
 
+@pytest.mark.parametrize("switch, build", [
+    ("-H", "unknown"), ("-Xlinker", "unknown"), ("-pipe", "pass")])
+def test_a_compiler_that_refuses_a_switch_of_ours_never_blames_the_files(box, switch, build):
+    picky = box.script("pgcc", f'case " $* " in *" {switch} "*) '
+                       f'echo "Unknown switch: {switch}" >&2; exit 1;; esac; exec cc "$@"')
+    report = box.report("--compiler", picky)
+    assert report["checks"]["build"] == build
+    assert build == "pass" or f"Unknown switch: {switch}" in report["findings"][0]["message"]
+
+
 @pytest.mark.parametrize("directory", ["lib", "lib64"])
 def test_pytorch_flags_lead_a_cmake_search_past_a_rival(box, directory):
     bad, good = spoil(box, "stub"), box.verbs("good", directory)
