@@ -84,7 +84,8 @@ def test_ignored_paths_are_not_searched(box):
 @pytest.mark.parametrize("arguments, expected", [
     ("", "FOUND=1 -- ENABLED=FALSE -- build_FOUND=TRUE -- device_FOUND=FALSE"),
     ("", "target config -- target verbs -- target probe"),
-    ("REQUIRED;COMPONENTS;build;OPTIONAL_COMPONENTS;port;gloo", "port_FOUND=FALSE -- gloo_FOUND=TRUE"),
+    ("REQUIRED;COMPONENTS;build;OPTIONAL_COMPONENTS;port;gloo",
+     "port_FOUND=FALSE -- gloo_FOUND=TRUE"),
     ("QUIET;COMPONENTS;device", "-- FOUND=0"),
     ("REQUIRED;COMPONENTS;link", "ENABLED=TRUE -- build_FOUND=TRUE"),
 ])

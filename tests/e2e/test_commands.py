@@ -14,8 +14,8 @@ HOSTILE = "x'\"$(touch pwned)`touch pwned`;]=]${a}<&>%0A\x1b[2J\\"
 
 
 def evaluated(box, variable, *arguments, shell="bash", **env):
-    return box.check(shell, "-c", f'eval "$(ib-detect env "$@")"; printf %s "${{{variable}-unset}}"',
-                     "-", *arguments, **env)
+    script = f'eval "$(ib-detect env "$@")"; printf %s "${{{variable}-unset}}"'
+    return box.check(shell, "-c", script, "-", *arguments, **env)
 
 
 def on_a_terminal(box, *arguments, **env):
