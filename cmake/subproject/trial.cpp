@@ -3,8 +3,8 @@
 
 int main() {
   try {
-    throw std::errc::invalid_argument;
-  } catch (std::errc) {
+    throw std::errc();
+  } catch (const std::errc&) {
     return 0;
   }
 }

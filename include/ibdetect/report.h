@@ -118,7 +118,8 @@ struct SearchStep {
 };
 
 struct Report {
-  bool enabled = false;  ///< Gloo's InfiniBand transport should be built
+  bool enabled = false;    ///< Gloo's InfiniBand transport should be built
+  bool undecided = false;  ///< it is off only because a check could not look
   std::string reason;
   Mode mode = Mode::automatic;
   /// The answer to the question asked: the required checks if there are any, else `enabled`.

@@ -114,7 +114,7 @@ class FlagWriter {
     if (std::none_of(project_.switches.begin(), project_.switches.end(), is_ib)) return;
     if (!report.enabled || !report.verbs) {
       // Where it is undecided or an error, the caller says so at length.
-      const bool plain_no = report.mode == Mode::automatic && !is_undecided(report);
+      const bool plain_no = report.mode == Mode::automatic && !report.undecided;
       if (plain_no) remark(headline(report) + ": " + report.reason);
       return;
     }

@@ -23,7 +23,7 @@ std::string render_junit(const Report& report) {
     ++counts[element];
     const std::string message =
         element == "system-out" ? "" : " message=\"" + xml_text(lines[0]) + "\"";
-    cases += "    <testcase classname=\"ib-detect\" name=\"" + name + "\">\n      <" + element +
+    cases += R"(    <testcase classname="ib-detect" name=")" + name + "\">\n      <" + element +
              message + ">" + xml_text(join(lines, "\n")) + "</" + element + ">\n    </testcase>\n";
   };
   for (const auto& [check, result] : report.checks) {

@@ -34,8 +34,6 @@ Script render_flags(const std::string& project, const Report& report, const User
 
 // Wording that the formats share. All of it is printable.
 
-/// True if the transport is off only because a check could not look.
-bool is_undecided(const Report& report);
 /// "InfiniBand enabled", "InfiniBand disabled" or "InfiniBand undecided".
 std::string headline(const Report& report);
 /// The check's summary, then its findings and their fixes, a line each.

@@ -11,17 +11,10 @@ bool enables(const Report& report, Check check) {
 
 }  // namespace
 
-bool is_undecided(const Report& report) {
-  for (const auto& [check, result] : report.checks) {
-    if (enables(report, check) && result.status == Status::fail) return false;
-  }
-  return !report.enabled && report.mode != Mode::off;
-}
-
 std::string headline(const Report& report) {
-  return report.enabled         ? "InfiniBand enabled"
-         : is_undecided(report) ? "InfiniBand undecided"
-                                : "InfiniBand disabled";
+  return report.enabled     ? "InfiniBand enabled"
+         : report.undecided ? "InfiniBand undecided"
+                            : "InfiniBand disabled";
 }
 
 Strings explain_check(const Report& report, Check check) {
@@ -49,7 +42,7 @@ Strings explain_trouble(const Report& report) {
   for (const auto& [check, result] : report.checks) {
     const bool unmet = !report.requirements_met && result.deciding && result.status != Status::pass;
     const bool in_doubt =
-        result.status == Status::unknown && enables(report, check) && is_undecided(report);
+        result.status == Status::unknown && enables(report, check) && report.undecided;
     if (!unmet && !in_doubt) continue;
     const Strings explanation = explain_check(report, check);
     lines.push_back(std::string("the ") + to_string(check) + " check " +

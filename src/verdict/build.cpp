@@ -69,9 +69,10 @@ std::string verbs_fix(const Facts& facts, const Settings& settings, const Candid
   // A compiler with a sysroot of its own is conda's, and cannot use the system's packages.
   platform.conda =
       (platform.conda && !(is_system && repair)) || contains(facts.compiler.sysroot, "-conda");
-  const std::string command = install_command(platform, Package::verbs_dev, repair && is_system);
-  if (settings.verbs_root.empty()) return command;
-  return command + "  # then correct or unset --verbs-root (IBDETECT_VERBS_ROOT)";
+  std::string command = install_command(platform, Package::verbs_dev, repair && is_system);
+  if (!settings.verbs_root.empty())
+    command += "  # then correct or unset --verbs-root (IBDETECT_VERBS_ROOT)";
+  return command;
 }
 
 void report_obstacle(const Facts& facts, const Settings& settings, Judgement& judgement) {

@@ -27,9 +27,7 @@ std::string number_or_unknown(const std::optional<int>& number) {
 
 const char* verdict_word(const Report& report) {
   if (report.enabled) return "enabled";
-  const bool failed =
-      report.status(Check::build) == Status::fail || report.status(Check::device) == Status::fail;
-  return failed || report.mode == Mode::off ? "disabled" : "undecided";
+  return report.undecided ? "undecided" : "disabled";
 }
 
 void profile_ports(const Report& report, Profile& profile) {

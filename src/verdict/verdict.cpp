@@ -172,7 +172,9 @@ Report judge(const Facts& facts, const Settings& settings) {
   std::stable_sort(report.findings.begin(), report.findings.end(),
                    [](const Finding& a, const Finding& b) { return a.severity > b.severity; });
 
-  report.enabled = worst_status(report, enabling_checks(settings)) == Status::pass;
+  const Status transport = worst_status(report, enabling_checks(settings));
+  report.enabled = transport == Status::pass;
+  report.undecided = transport == Status::unknown;
   report.outcome = worst_status(report, deciding);
   report.requirements_met =
       report.outcome == Status::pass || (settings.require.empty() && report.mode != Mode::on);

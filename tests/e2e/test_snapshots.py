@@ -186,6 +186,15 @@ def test_compare_calls_an_unknown_machine_undecided(box):
     assert "undecided" in box.run("compare", "m.json").stdout
 
 
+def test_compare_calls_a_machine_with_a_failed_gloo_disabled(box):
+    box.devinfo()
+    box.write("gloo/include/gloo/config.h", "#define GLOO_HAVE_TRANSPORT_IBVERBS 0\n")
+    box.write("gloo/lib/libgloo.a")
+    box.check(box.program, "snapshot", "-o", "m.json", CMAKE_PREFIX_PATH=box.root / "gloo")
+    output = box.run("compare", "m.json", "--require", "gloo").stdout
+    assert "disabled" in output and "undecided" not in output
+
+
 def test_a_signal_ends_the_wait_for_a_piped_snapshot(box):
     with subprocess.Popen(["timeout", "-k", "60", "1", box.program, "--replay", "/dev/stdin"],
                           stdin=subprocess.PIPE) as waiting:
