@@ -63,9 +63,12 @@ class Gatherer {
     probe_software();
     if (is_local) probe_accelerators();
     const bool link_decides = tools_.size() > 1 || wants(Check::traffic);
+    // Unless the link's result chooses the tool or can end the run, read devices while it runs.
+    const bool devices_first = tools_.size() == 1 && !link_decides && !settings_.stop_early;
+    if (devices_first) probe_rdma(tools_[0]);
     if (search_ && (wants(Check::build) || link_decides)) facts_.build = search_->finish();
     if (settings_.stop_early && fails_without_hardware()) return std::move(facts_);
-    if (is_local && wants_rdma)
+    if (is_local && wants_rdma && !devices_first)
       probe_rdma(tools_.size() == 1 ? tools_[0] : search_->tool(facts_.build));
     if (is_local) facts_.machines.push_back(std::move(machine_));
     return std::move(facts_);
@@ -81,9 +84,9 @@ class Gatherer {
   void begin_search(bool wants_rdma) {
     facts_.compiler = find_compiler(host_, settings_);
     if (wants_rdma || wants(Check::build)) search_.emplace(host_, settings_, facts_.compiler);
-    if (wants_rdma && !may_be_cross(facts_.compiler)) list_tools();
     const bool device_may_settle_it = settings_.stop_early && wants(Check::device);
     if (wants(Check::build) && !device_may_settle_it) search_->start_link();
+    if (wants_rdma && !may_be_cross(facts_.compiler)) list_tools();
     describe_compiler(host_, facts_.compiler);
     if (search_) search_->settle();
   }

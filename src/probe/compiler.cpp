@@ -84,7 +84,6 @@ Compiler find_compiler(Host& host, const Settings& settings) {
   append(compiler.command, settings.build.compiler_flags);
   compiler.command = without_language_flags(compiler.command);
   if (!settings.sysroot.empty()) compiler.command.push_back("--sysroot=" + settings.sysroot);
-  host.start(dry_run(compiler));
   return compiler;
 }
 

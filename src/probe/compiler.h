@@ -7,8 +7,8 @@ namespace ibdetect {
 /// The program and its arguments, for a setting such as CC="ccache gcc". Empty if not found.
 Strings find_command(Host& host, const std::string& setting);
 
-/// Finds the compiler and starts asking it about itself. Until describe_compiler() has run,
-/// the result describes a native compiler with no directories of its own.
+/// Runs nothing. Until describe_compiler() has run, the result describes a native compiler with no
+/// directories of its own.
 Compiler find_compiler(Host& host, const Settings& settings);
 /// A guess from the command alone, for use before describe_compiler().
 bool may_be_cross(const Compiler& compiler);
