@@ -1,6 +1,7 @@
 """A scratch folder in which a test lays out packages and tools, and runs the installed product."""
 
 import json
+import os
 import shutil
 import subprocess
 from pathlib import Path
@@ -8,6 +9,8 @@ from typing import Any
 
 SOURCE_DIR = Path(__file__).resolve().parent.parent
 MACHINES = SOURCE_DIR / "tests" / "machines"
+# Empty unless the product was built with sanitizers, which whatever links to it needs too.
+SANITIZER_FLAGS = os.environ.get("IBDETECT_TEST_SANITIZER_FLAGS", "")
 SYSTEM_LIBRARY = next(Path("/usr/lib").glob("*/libibverbs.so"))
 
 ONE_DEVICE = """hca_id:\tmlx5_0

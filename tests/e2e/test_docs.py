@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from sandbox import MACHINES, SOURCE_DIR
+from sandbox import MACHINES, SANITIZER_FLAGS, SOURCE_DIR
 
 PAGES = [SOURCE_DIR / "README.md", *sorted((SOURCE_DIR / "docs").glob("*.md"))]
 
@@ -47,7 +47,7 @@ def test_library_examples_build_and_run(box, block):
     box.write("app/CMakeLists.txt", "cmake_minimum_required(VERSION 3.16)\nproject(p CXX)\n"
               "find_package(IBDetect REQUIRED)\nadd_executable(app main.cpp)\n"
               "target_link_libraries(app PRIVATE IBDetect::probe)")
-    box.check("cmake", "-S", "app", "-B", "out")
+    box.check("cmake", "-S", "app", "-B", "out", f"-DCMAKE_CXX_FLAGS={SANITIZER_FLAGS}")
     box.check("cmake", "--build", "out")
     assert "mlx5_0" in box.check("out/app")
 

@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from sandbox import SYSTEM_LIBRARY, Sandbox
+from sandbox import SANITIZER_FLAGS, SYSTEM_LIBRARY, Sandbox
 
 PROJECT = """
 cmake_minimum_required(VERSION 3.16)
@@ -80,8 +80,7 @@ def consumer(prefix, tmp_path_factory):
     box.write("CMakeLists.txt", PROJECT)
     box.write("consumer.cpp", SOURCE)
     box.check("cmake", "-S", ".", "-B", "build", f"-DCMAKE_PREFIX_PATH={prefix}",
-              f"-DCMAKE_CXX_FLAGS={os.environ.get('IBDETECT_TEST_CXXFLAGS', '')}",
-              "-DIBDETECT_MODE=off")
+              f"-DCMAKE_CXX_FLAGS={SANITIZER_FLAGS}", "-DIBDETECT_MODE=off")
     box.check("cmake", "--build", "build")
     return box.root / "build/consumer"
 

@@ -1,14 +1,13 @@
 """Recording, replaying, targeting and comparing machines."""
 
 import json
-import os
 import shutil
 import socket
 import subprocess
 
 import pytest
 
-from sandbox import MACHINES, ONE_DEVICE, SYSTEM_LIBRARY, codes
+from sandbox import MACHINES, ONE_DEVICE, SANITIZER_FLAGS, SYSTEM_LIBRARY, codes
 
 EVERYTHING = ["--with", "gloo,cuda,rocm,ipu,gpudirect"]
 
@@ -20,7 +19,7 @@ def record(box, name, output=ONE_DEVICE, *arguments):
     return box.root / name
 
 
-def test_replay_is_the_live_report_and_touches_nothing(box):
+def test_replay_is_the_live_report(box):
     box.devinfo()
     settings = ["--verbs-root", box.verbs("p"), "--mode", "on"]
     live = {form: box.run(*settings, *EVERYTHING, "-v", "--format", form).stdout
@@ -30,11 +29,15 @@ def test_replay_is_the_live_report_and_touches_nothing(box):
     for form, expected in live.items():
         assert box.run("--replay", "m.json", *EVERYTHING, "-v", "--format", form,
                        IBDETECT_MODE="off").stdout == expected
+
+
+@pytest.mark.skipif(bool(SANITIZER_FLAGS), reason="the leak checker cannot run under strace")
+def test_replay_opens_and_runs_nothing(box):
+    record(box, "m.json")
     box.check("strace", "-f", "-o", "trace", "-e", "trace=%file,%process", box.program,
               "--replay", "m.json", *EVERYTHING)
     afterwards = (box.root / "trace").read_text().split('AT_FDCWD, "m.json"')[1]
-    if "IBDETECT_TEST_SANITIZED" not in os.environ:
-        assert "/" not in afterwards and "clone" not in afterwards
+    assert "/" not in afterwards and "clone" not in afterwards
 
 
 def test_a_snapshot_is_stable_and_keeps_secrets(box):
