@@ -27,6 +27,7 @@ ONE_DEVICE = """hca_id:\tmlx5_0
 \t\t\tactive_speed:\t\t50.0 Gbps (64)
 \t\t\tGID[  0]:\t\tfe80:0000:0000:0000:0c42:a103:0017:5b6e
 """
+EMPTY_LIBRARY = "!<arch>\n"
 
 Result = subprocess.CompletedProcess[str]
 

@@ -1,5 +1,7 @@
 #include "probe/elf.h"
 
+#include <algorithm>
+
 namespace ibdetect {
 
 std::string arch_name(std::string_view machine_or_triple) {
@@ -38,6 +40,15 @@ std::string elf_arch(std::string_view head) {
 bool is_foreign(Host& host, const std::string& path, const std::string& arch) {
   const std::string found = elf_arch(host.ask(Query::head, path).text);
   return !found.empty() && found != arch && !starts_with(found, "ELF machine");
+}
+
+bool is_library(Host& host, const std::string& path, const std::string& arch) {
+  if (!host.is_file(path)) return false;
+  const std::string head = host.ask(Query::head, path).text;
+  if (!elf_arch(head).empty()) return !is_foreign(host, path, arch);
+  const Strings openings = {"!<arch>", "!<thin>", "/*", "INPUT", "GROUP", "OUTPUT_FORMAT"};
+  return std::any_of(openings.begin(), openings.end(),
+                     [&](const std::string& opening) { return starts_with(trim(head), opening); });
 }
 
 }  // namespace ibdetect

@@ -52,7 +52,7 @@ GlooFacts probe_gloo(Host& host, const Settings& settings, const Compiler& compi
     std::string library;
     for (const char* name : {"libgloo.a", "libgloo.so"}) {
       const std::string path = join_path(dir, name);
-      if (host.is_file(path) && !is_foreign(host, path, compiler.arch)) library = path;
+      if (is_library(host, path, compiler.arch)) library = path;
     }
     Strings include_dirs = {join_path(prefix_of(dir), "include")};
     if (!library.empty()) append(include_dirs, named);

@@ -13,7 +13,7 @@ std::string find_shared_library(Host& host, const Layout& layout, const std::str
   for (const std::string& dir : layout.library_dirs) {
     for (const std::string& entry : host.list(dir, file)) {
       std::string path = join_path(dir, entry);
-      if (host.is_file(path) && !is_foreign(host, path, layout.arch)) return path;
+      if (is_library(host, path, layout.arch)) return path;
     }
   }
   return {};

@@ -11,8 +11,9 @@ Judgement judge_gloo(const Facts& facts) {
   } else if (!gloo) {
     const std::string& headers = facts.gloo.headers_only;
     judgement.conclude(Status::fail, "gloo-missing",
-                       headers.empty() ? "no installed Gloo was found"
-                                       : "Gloo has headers in " + headers + " but no library",
+                       headers.empty()
+                           ? "no installed Gloo was found"
+                           : "Gloo has headers in " + headers + " but no usable library",
                        install_command(facts.platform, Package::gloo) +
                            "  # or add its prefix to CMAKE_PREFIX_PATH");
   } else if (!gloo->has_ibverbs) {

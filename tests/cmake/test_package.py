@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from sandbox import MACHINES, SYSTEM_LIBRARY
+from sandbox import EMPTY_LIBRARY, MACHINES, SYSTEM_LIBRARY
 
 
 def command(project, *arguments):
@@ -178,9 +178,10 @@ def test_find_cuda_toolkit_is_steered(box):
 
 
 def test_hips_package_is_steered(box):
-    for name in ("include/hip/hip_runtime.h", "include/hip/hip_version.h", "lib/libamdhip64.so",
+    for name in ("include/hip/hip_runtime.h", "include/hip/hip_version.h",
                  "lib/cmake/hip/hip-config.cmake"):
         box.write(f"rocm/{name}")
+    box.write("rocm/lib/libamdhip64.so", EMPTY_LIBRARY)
     log = box.check(*command("steering", "-DBACKEND=rocm",
                              f"-DIBDETECT_TARGET={MACHINES}/made-up-amd.json"),
                     ROCM_PATH=box.root / "rocm")

@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from sandbox import MACHINES, ONE_DEVICE, SANITIZER_FLAGS, SYSTEM_LIBRARY, codes
+from sandbox import EMPTY_LIBRARY, MACHINES, ONE_DEVICE, SANITIZER_FLAGS, SYSTEM_LIBRARY, codes
 
 EVERYTHING = ["--with", "gloo,cuda,rocm,ipu,gpudirect"]
 
@@ -109,7 +109,7 @@ def test_several_targets_enable_only_what_all_can_run(box):
 def test_architectures_cover_every_targets_gpus(box):
     box.write("cuda/include/cuda.h", "#define CUDA_VERSION 13000\n")
     box.write("cuda/include/cuda_runtime.h")
-    box.write("cuda/lib/libcudart.so")
+    box.write("cuda/lib/libcudart.so", EMPTY_LIBRARY)
     report = box.report("--with", "cuda", "--target", MACHINES / "made-up-ib-8gpu.json",
                         "--target", MACHINES / "made-up-efa.json",
                         "--target", MACHINES / "made-up-amd.json", CUDA_HOME=box.root / "cuda")
@@ -166,7 +166,7 @@ def test_collection_by_mpirun_with_a_host_name_for_each_rank(box):
 def test_flags_leave_out_a_backend_that_a_target_cannot_run(box):
     box.write("cuda/include/cuda.h", "#define CUDA_VERSION 12040\n")
     box.write("cuda/include/cuda_runtime.h")
-    box.write("cuda/lib/libcudart.so")
+    box.write("cuda/lib/libcudart.so", EMPTY_LIBRARY)
     box.script("cuda/bin/nvcc", "echo compute_90")
     nvidia, amd = MACHINES / "made-up-ib-8gpu.json", MACHINES / "made-up-amd.json"
     for targets, expected in [(nvidia, "USE_CUDA=1 USE_ROCM=0"), (amd, "USE_CUDA=0 USE_ROCM=1"),
@@ -192,7 +192,7 @@ def test_compare_calls_an_unknown_machine_undecided(box):
 def test_compare_calls_a_machine_with_a_failed_gloo_disabled(box):
     box.devinfo()
     box.write("gloo/include/gloo/config.h", "#define GLOO_HAVE_TRANSPORT_IBVERBS 0\n")
-    box.write("gloo/lib/libgloo.a")
+    box.write("gloo/lib/libgloo.a", EMPTY_LIBRARY)
     box.check(box.program, "snapshot", "-o", "m.json", CMAKE_PREFIX_PATH=box.root / "gloo")
     output = box.run("compare", "m.json", "--require", "gloo").stdout
     assert "disabled" in output and "undecided" not in output

@@ -23,18 +23,23 @@ unlimited unlimited
 @/usr/lib/libibverbs.so.1
 @/usr/include/gloo/config.h
 @/usr/lib/libgloo.so
+!<arch>
 @/usr/local/cuda/bin/nvcc
 @/usr/local/cuda/include/cuda.h
 @/usr/local/cuda/include/cuda_runtime.h
 @/usr/local/cuda/lib/libcudart.so
+!<arch>
 @/usr/local/cuda/lib/libcudnn.so
+!<arch>
 @/opt/rocm/include/hip/hip_runtime.h
 @/opt/rocm/include/hip/hip_version.h
 @/opt/rocm/lib/libamdhip64.so
+!<arch>
 @/opt/poplar/bin/popc
 @/opt/poplar/include/poplar/Engine.hpp
 @/opt/poplar/include/poplar/Graph.hpp
 @/opt/poplar/lib/libpoplar.so
+!<arch>
 @>devinfo
 hca_id: mlx5_0
   transport: InfiniBand (0)

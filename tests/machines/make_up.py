@@ -30,6 +30,10 @@ class Machine:
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_text(text)
 
+    def empty(self, path: str) -> None:
+        """A file with nothing in it; for a library, an archive with no member."""
+        self.write(path, "!<arch>\n" if path.endswith(".so") else "")
+
     def link(self, path: str, target: str) -> None:
         (self.root / path).parent.mkdir(parents=True, exist_ok=True)
         (self.root / path).symlink_to(target)
@@ -78,7 +82,7 @@ class Machine:
         self.tool("opt/bin/nvidia-smi", self.gpus)
         self.write("usr/local/cuda/include/cuda.h", "#define CUDA_VERSION 12040\n")
         for name in ("include/cuda_runtime.h", "include/crt/host_config.h", "lib64/libcudart.so"):
-            self.write(f"usr/local/cuda/{name}", "")
+            self.empty(f"usr/local/cuda/{name}")
         self.tool("usr/local/cuda/bin/nvcc", "compute_70\ncompute_80\ncompute_86\ncompute_90\n")
 
 
@@ -111,7 +115,7 @@ def amd(machine: Machine) -> None:
                       f"location_id {(0x13 + 0x10 * switch) << 8}\n")
     machine.write("opt/rocm/.info/version", "6.1.2-119\n")
     for name in ("include/hip/hip_runtime.h", "include/hip/hip_version.h", "lib/libamdhip64.so"):
-        machine.write(f"opt/rocm/{name}", "")
+        machine.empty(f"opt/rocm/{name}")
     machine.write("dev/kfd", "")
 
 
@@ -119,7 +123,7 @@ def ipu_pod_host(machine: Machine) -> None:
     machine.adapter("mlx5_0", 0, "Ethernet", 25)
     sdk = "opt/gc/poplar_sdk-ubuntu_20_04-3.3.0+1403-0000000000"
     for name in ("include/poplar/Graph.hpp", "include/poplar/Engine.hpp", "lib/libpoplar.so"):
-        machine.write(f"{sdk}/poplar-ubuntu_20_04-3.3.0+7857-0000000000/{name}", "")
+        machine.empty(f"{sdk}/poplar-ubuntu_20_04-3.3.0+7857-0000000000/{name}")
     machine.write(f"{sdk}/enable", "")
     machine.write(f"{sdk}/poptorch-3.3.0+113432-cp38-cp38-linux_x86_64.whl", "")
     machine.env += ["IPUOF_VIPU_API_HOST=192.0.2.200", "IPUOF_VIPU_API_PARTITION_ID=p16"]

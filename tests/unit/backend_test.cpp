@@ -20,8 +20,8 @@ class Backends : public testing::Test {
   void add_cuda(const std::string& root) {
     machine.files[root + "/include/cuda.h"] =
         "#define CUDA_VERSION_X 1\n#  define CUDA_VERSION 12040\r\n";
-    machine.files[root + "/include/cuda_runtime.h"] = machine.files[root + "/lib/libcudart.so.12"] =
-        "";
+    machine.files[root + "/include/cuda_runtime.h"] = "";
+    machine.files[root + "/lib/libcudart.so.12"] = empty_library;
   }
   void add_full_cuda() {
     add_cuda("/usr/local/cuda-12.4");
@@ -42,18 +42,19 @@ class Backends : public testing::Test {
     machine.files["/opt/rocm-6.1.0/include/hip/hip_version.h"] =
         "#define HIP_VERSION_MAJOR 6\n#define HIP_VERSION_MINOR 1\n#define HIP_VERSION_PATCH "
         "40091\n";
-    machine.files["/opt/rocm-6.1.0/include/hip/hip_runtime.h"] =
-        machine.files["/opt/rocm-6.1.0/lib/libamdhip64.so"] = "";
+    machine.files["/opt/rocm-6.1.0/include/hip/hip_runtime.h"] = "";
+    machine.files["/opt/rocm-6.1.0/lib/libamdhip64.so"] = empty_library;
   }
   void add_poplar() {
-    for (const char* file : {"include/poplar/Graph.hpp", "include/poplar/Engine.hpp",
-                             "lib/libpoplar.so", "enable.sh"}) {
+    for (const char* file :
+         {"include/poplar/Graph.hpp", "include/poplar/Engine.hpp", "enable.sh"}) {
       machine.files[poplar + "/" + file] = "";
     }
+    machine.files[poplar + "/lib/libpoplar.so"] = empty_library;
     machine.files[popart + "/include/popart/version.hpp"] =
         "#define POPART_VERSION_MAJOR 3\n#define POPART_VERSION_MINOR 3\n#define "
         "POPART_VERSION_PATCH 0\n";
-    machine.files[popart + "/lib/libpopart.so"] = "";
+    machine.files[popart + "/lib/libpopart.so"] = empty_library;
     machine.files["/opt/poplar_sdk/poptorch-3.3.0+113432_ubuntu_20_04-cp38-cp38-linux_x86_64.whl"] =
         "";
   }
@@ -104,6 +105,30 @@ TEST_F(Backends, AGivenRootThatIsBrokenFailsAndLeavesInfinibandAlone) {
   EXPECT_THAT(finding_of(report, "toolkit-broken").message, HasSubstr("libcudart.so"));
   EXPECT_TRUE(report.enabled);
   EXPECT_EQ(report.outcome, Status::pass);
+}
+
+TEST_F(Backends, WhatAFailedCopyLeavesIsNoRuntimeLibrary) {
+  add_full_cuda();
+  add_rocm();
+  add_poplar();
+  machine.variables["POPLAR_SDK_ENABLED"] = poplar;
+  const auto expect_found = [&](const std::string& content, bool found) {
+    for (const auto& [check, library] :
+         {std::pair{Check::cuda, std::string("/usr/local/cuda-12.4/lib/libcudart.so.12")},
+          {Check::rocm, "/opt/rocm-6.1.0/lib/libamdhip64.so"},
+          {Check::ipu, poplar + "/lib/libpoplar.so"}}) {
+      machine.files[library] = content;
+      const Report report = machine.report_with(check);
+      EXPECT_EQ(report.backends.at(check).found, found) << library << ": " << content;
+      EXPECT_EQ(has(codes_of(report), "toolkit-broken"), !found) << library << ": " << content;
+    }
+  };
+  for (const char* content : {"", "\177ELF", "libcudart.so.12.4.127", "version https://git-lfs"}) {
+    expect_found(content, false);
+  }
+  expect_found(std::string(64, '\0'), false);
+  expect_found("/* GNU ld script */", true);
+  expect_found("\nINPUT(libcudart.so.12)", true);
 }
 
 TEST_F(Backends, ArchitecturesAreTheUsersElseTheVisibleGpus) {

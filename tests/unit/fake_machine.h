@@ -11,6 +11,8 @@
 
 namespace ibdetect {
 
+inline constexpr std::string_view empty_library = "!<arch>\n";
+
 /// A working machine in memory. It starts as Debian with libibverbs, a compiler that links
 /// anything, and an ibv_devinfo that lists no device.
 class FakeMachine final : public Host {

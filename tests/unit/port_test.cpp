@@ -152,8 +152,10 @@ TEST_F(PortCheck, AGlooWithoutTheTransportDisablesIt) {
   options.with = {Check::gloo};
   const std::string one = device_text("a") + ib_port(1);
   EXPECT_THAT(codes_of(with(one)), ElementsAre("gloo-missing"));
-  machine.files["/usr/lib/libgloo.a"] = "_ZN4gloo7Context";
+  machine.files["/usr/lib/libgloo.a"] = "";
   machine.files["/usr/include/gloo/config.h"] = "#define GLOO_HAVE_TRANSPORT_IBVERBS 1\n";
+  EXPECT_THAT(codes_of(with(one)), ElementsAre("gloo-missing"));
+  machine.files["/usr/lib/libgloo.a"] = std::string(empty_library) + "_ZN4gloo7Context";
   EXPECT_THAT(codes_of(with(one)), ElementsAre("gloo-no-ibverbs"));
   machine.files["/usr/lib/libgloo.a"] += "_ZN4gloo9transport7ibverbs12CreateDeviceERKNS1_4attrE";
   EXPECT_THAT(codes_of(with(one)), ElementsAre("gloo-old"));
