@@ -3,6 +3,9 @@
 The goal: the time beyond the tool's stays under a quarter of the tool's, and grows linearly.
 "extra" is the difference of two timings, and so is noisy. "alone" measures the same work
 directly, with a stand-in for the tool that prints its saved output. Times are the best of the runs.
+
+The emulator translates a program anew whenever it loads at another address, a cost that no real
+machine has. So each size is timed with address randomization on and off.
 """
 
 import argparse
@@ -57,15 +60,18 @@ def main() -> None:
         guest.output(f"printf '#!/bin/sh\\nexec cat {STAND_IN}.txt\\n' >{STAND_IN}; "
                      f"chmod +x {STAND_IN}")
         print(f"{GIDS} GIDs a device; best of {arguments.runs} runs, in seconds")
-        print("devices  ibv_devinfo  ib-detect  extra/tool   alone  alone/tool")
+        print("devices  ASLR  ibv_devinfo  ib-detect  extra/tool   alone  alone/tool")
         present = 0
         for devices in (8, 16, 32, 64):
             for number in range(present, devices):
                 add_device(guest, number)
             present = devices
-            tool, ours, alone = measure(guest, devices, arguments.runs)
-            print(f"{devices:7}  {tool:11.2f}  {ours:9.2f}  {(ours - tool) / tool:10.3f}  "
-                  f"{alone:6.2f}  {alone / tool:10.3f}", flush=True)
+            for aslr, setting in (("on", 2), ("off", 0)):
+                guest.output(f"echo {setting} >/proc/sys/kernel/randomize_va_space")
+                tool, ours, alone = measure(guest, devices, arguments.runs)
+                print(f"{devices:7}  {aslr:>4}  {tool:11.2f}  {ours:9.2f}  "
+                      f"{(ours - tool) / tool:10.3f}  {alone:6.2f}  {alone / tool:10.3f}",
+                      flush=True)
 
 
 if __name__ == "__main__":
