@@ -123,20 +123,20 @@ std::vector<Candidate> VerbsSearch::list_candidates() {
 
 void VerbsSearch::add_libraries(const Place& place, std::vector<Candidate>& candidates) {
   Strings files;
-  Fate if_none = Fate::empty_dir;
   for (const std::string name : {"libibverbs.so", "libibverbs.so.1", "libibverbs.a"}) {
     const std::string path = join_path(place.dir, name);
     if (name == "libibverbs.a" && !files.empty()) break;
-    const Answer kind = host_.ask(Query::kind, path);
-    if (kind.outcome == Outcome::denied && name == "libibverbs.so") if_none = Fate::unreadable;
-    if (!kind.ok() && (name == "libibverbs.a" || host_.link(path).empty())) continue;
+    if (!host_.exists(path) && host_.link(path).empty()) continue;
     const std::string file = follow_inside(host_, compiler_.sysroot, path);
     const std::string real = or_else(host_.real_path(file), file);
     if (has(files, real)) continue;
     files.push_back(real);
     candidates.push_back(inspect(place.source, file));
   }
-  if (files.empty()) candidates.push_back({place.source, place.dir, {}, if_none, {}});
+  if (!files.empty()) return;
+  const Answer entry = host_.ask(Query::kind, join_path(place.dir, "libibverbs.so"));
+  const Fate fate = entry.outcome == Outcome::denied ? Fate::unreadable : Fate::empty_dir;
+  candidates.push_back({place.source, place.dir, {}, fate, {}});
 }
 
 /// Rejects what a compiler would hang on, or would link into a program that cannot work.

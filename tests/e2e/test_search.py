@@ -86,11 +86,14 @@ def spoil(box, how):
     real = (prefix / "lib/libibverbs.so").resolve()
     whole = real.read_bytes()
     headers = prefix / "include/infiniband"
-    if how in ("no-library", "archive"):
+    if how in ("no-library", "archive", "dangling-archive"):
         shutil.rmtree(prefix / "lib")
     if how == "archive":
         (prefix / "lib").mkdir()
         shutil.copy(SYSTEM_LIBRARY.with_suffix(".a"), prefix / "lib")
+    elif how == "dangling-archive":
+        (prefix / "lib").mkdir()
+        (prefix / "lib/libibverbs.a").symlink_to("gone")
     elif how == "no-headers":
         shutil.rmtree(headers)
     elif how == "dangling":
@@ -121,6 +124,7 @@ def spoil(box, how):
     ("no-library", "library-missing", "only "),
     ("no-headers", "header-missing", "verbs.h"),
     ("dangling", "library-unusable", "dangling"),
+    ("dangling-archive", "library-unusable", "dangling"),
     ("foreign", "library-unusable", "powerpc64le"),
     ("truncated", "library-unusable", "damaged"),
     ("garbage", "library-unusable", "not an ELF file"),
