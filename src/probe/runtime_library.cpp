@@ -41,7 +41,7 @@ RuntimeLibrary probe_runtime_library(Host& host, const std::string& fallback) {
   library.path = fallback;
   for (std::size_t i = 0; i < dirs.size(); ++i) {
     const std::string path = join_path(dirs[i], "libibverbs.so.1");
-    if (!host.is_file(path) || is_foreign(host, path, arch)) continue;
+    if (!host.is_file(path) || is_foreign(host.ask(Query::head, path).text, arch)) continue;
     library.path = path;
     library.from_ld_library_path = i < from_variable;
     break;
