@@ -11,6 +11,7 @@ SOURCE_DIR = Path(__file__).resolve().parent.parent
 MACHINES = SOURCE_DIR / "tests" / "machines"
 # Empty unless the product was built with sanitizers, which whatever links to it needs too.
 SANITIZER_FLAGS = os.environ.get("IBDETECT_TEST_SANITIZER_FLAGS", "")
+SANITIZED = bool(SANITIZER_FLAGS)
 SYSTEM_LIBRARY = next(Path("/usr/lib").glob("*/libibverbs.so"))
 
 ONE_DEVICE = """hca_id:\tmlx5_0

@@ -14,9 +14,8 @@ from pathlib import Path
 
 import pytest
 
-from sandbox import ONE_DEVICE, SANITIZER_FLAGS, SYSTEM_LIBRARY, codes
+from sandbox import ONE_DEVICE, SANITIZED, SYSTEM_LIBRARY, codes
 
-SANITIZED = bool(SANITIZER_FLAGS)
 MOST_KILOBYTES = 16_000_000 // 1024
 RECORD_GRANDCHILD = 'sleep 900 &\necho $$ $! >"$0.draft"; mv "$0.draft" "$0.pids"'
 HANG = f"{RECORD_GRANDCHILD}\nwait"

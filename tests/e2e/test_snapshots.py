@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from sandbox import EMPTY_LIBRARY, MACHINES, ONE_DEVICE, SANITIZER_FLAGS, SYSTEM_LIBRARY, codes
+from sandbox import EMPTY_LIBRARY, MACHINES, ONE_DEVICE, SANITIZED, SYSTEM_LIBRARY, codes
 
 EVERYTHING = ["--with", "gloo,cuda,rocm,ipu,gpudirect"]
 
@@ -31,7 +31,7 @@ def test_replay_is_the_live_report(box):
                        IBDETECT_MODE="off").stdout == expected
 
 
-@pytest.mark.skipif(bool(SANITIZER_FLAGS), reason="the leak checker cannot run under strace")
+@pytest.mark.skipif(SANITIZED, reason="the leak checker cannot run under strace")
 def test_replay_opens_and_runs_nothing(box):
     record(box, "m.json")
     box.check("strace", "-f", "-o", "trace", "-e", "trace=%file,%process", box.program,
