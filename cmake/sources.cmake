@@ -1,28 +1,36 @@
-# What a configure step needs: C++17 and POSIX only. Paths are relative to src/.
-set(IBDETECT_CORE_SOURCES
-  support/names.cpp support/path.cpp support/text.cpp
-  host/child.cpp host/files.cpp host/host.cpp host/live_host.cpp
-  probe/accelerators.cpp probe/compiler.cpp probe/cuda.cpp probe/devinfo.cpp probe/elf.cpp
-  probe/gloo.cpp probe/kernel.cpp probe/link_test.cpp probe/places.cpp probe/platform.cpp
-  probe/poplar.cpp probe/rocm.cpp probe/runtime_library.cpp probe/toolkit.cpp probe/traffic.cpp
-  probe/verbs_search.cpp
-  verdict/backend.cpp verdict/build.cpp verdict/cuda.cpp verdict/device.cpp verdict/fixes.cpp
-  verdict/gloo.cpp verdict/gpudirect.cpp verdict/ipu.cpp verdict/loader.cpp
-  verdict/missing_devices.cpp verdict/port.cpp verdict/rocm.cpp verdict/selection.cpp
-  verdict/traffic.cpp verdict/verdict.cpp
-  detect/detect.cpp detect/gather.cpp detect/recorded.cpp detect/settings.cpp)
+# Sorts the sources by who compiles them. The paths are relative to src/.
+# A FetchContent user compiles the first four lists, which therefore use only C++17 and POSIX.
 
-# The core needs one of these two lists; the first needs nlohmann-json.
-set(IBDETECT_SNAPSHOT_SOURCES host/snapshot_reader.cpp host/snapshot_format.cpp)
-set(IBDETECT_NO_SNAPSHOT_SOURCES host/snapshot_unavailable.cpp)
+get_filename_component(src "${CMAKE_CURRENT_LIST_DIR}/../src" ABSOLUTE)
+set_property(GLOBAL PROPERTY _ibdetect_src "${src}")
+
+function(_ibdetect_sources out)
+  get_property(src GLOBAL PROPERTY _ibdetect_src)
+  string(REGEX REPLACE "([[*?])" "[\\1]" pattern "${src}")
+  list(TRANSFORM ARGN PREPEND "${pattern}/")
+  # A parent project's build must not pay for watching our folders.
+  set(watch "")
+  if(PROJECT_NAME STREQUAL "IBDetect")
+    set(watch CONFIGURE_DEPENDS)
+  endif()
+  file(GLOB files RELATIVE "${src}" ${watch} ${ARGN})
+  set(${out} "${files}" PARENT_SCOPE)
+endfunction()
+
+_ibdetect_sources(IBDETECT_CORE_SOURCES
+  support/*.cpp model/*.cpp host/*.cpp probe/*.cpp verdict/*.cpp detect/*.cpp)
+_ibdetect_sources(IBDETECT_BACKEND_SOURCES probe/backends/*.cpp verdict/backends/*.cpp)
+_ibdetect_sources(IBDETECT_JOB_SOURCES probe/jobs/*.cpp verdict/jobs/*.cpp)
 
 # The program that the CMake package runs.
-set(IBDETECT_CMAKE_PROGRAM_SOURCES
-  cli/cmake_main.cpp cli/interrupt.cpp render/cmake.cpp render/wording.cpp)
+_ibdetect_sources(IBDETECT_CMAKE_PROGRAM_SOURCES
+  cli/cmake_*.cpp cli/interrupt.cpp plan/build*.cpp plan/project*.cpp render/cmake.cpp render/wording.cpp)
+
+# The core needs one of these two lists; the first needs nlohmann-json.
+set(IBDETECT_SNAPSHOT_SOURCES snapshot/reader.cpp snapshot/format.cpp)
+set(IBDETECT_NO_SNAPSHOT_SOURCES snapshot/unavailable.cpp)
 
 # What only the command line uses.
-set(IBDETECT_COMMAND_SOURCES
-  host/redaction.cpp host/snapshot_writer.cpp verdict/comparison.cpp
-  detect/compare.cpp detect/record.cpp
-  render/comparison.cpp render/env.cpp render/flags.cpp render/github.cpp render/json.cpp
-  render/junit.cpp render/projects.cpp render/text.cpp render/wording.cpp)
+_ibdetect_sources(IBDETECT_COMMAND_SOURCES
+  snapshot/*.cpp cluster/*.cpp fabric/*.cpp plan/*.cpp render/*.cpp)
+list(REMOVE_ITEM IBDETECT_COMMAND_SOURCES ${IBDETECT_SNAPSHOT_SOURCES} ${IBDETECT_NO_SNAPSHOT_SOURCES})

@@ -1,4 +1,5 @@
-add_library(ibdetect STATIC ${IBDETECT_CORE_SOURCES} ${IBDETECT_SNAPSHOT_SOURCES})
+add_library(ibdetect STATIC ${IBDETECT_CORE_SOURCES} ${IBDETECT_BACKEND_SOURCES}
+  ${IBDETECT_JOB_SOURCES} ${IBDETECT_SNAPSHOT_SOURCES})
 add_library(IBDetect::probe ALIAS ibdetect)
 set_target_properties(ibdetect PROPERTIES EXPORT_NAME probe POSITION_INDEPENDENT_CODE ON)
 target_compile_features(ibdetect PUBLIC cxx_std_17)
@@ -15,7 +16,9 @@ target_include_directories(ibdetect_commands PUBLIC .)
 target_link_libraries(ibdetect_commands PUBLIC ibdetect nlohmann_json::nlohmann_json Threads::Threads)
 
 # Object libraries, so that the tarball's static programs are a second link and no more.
-add_library(ib-detect-objects OBJECT cli/arguments.cpp cli/interrupt.cpp cli/main.cpp)
+file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
+list(FILTER cli_sources EXCLUDE REGEX "/cmake_[^/]*$")
+add_library(ib-detect-objects OBJECT ${cli_sources})
 target_compile_definitions(ib-detect-objects PRIVATE IBDETECT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(ib-detect-objects PRIVATE ibdetect_commands CLI11::CLI11)
 

@@ -1,9 +1,8 @@
 find_package(GTest REQUIRED CONFIG)
 include(GoogleTest)
 
-add_executable(unit_tests
-  unit/backend_test.cpp unit/device_test.cpp unit/devinfo_test.cpp unit/fake_machine.cpp
-  unit/port_test.cpp unit/snapshot_test.cpp unit/text_test.cpp)
+file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)
+add_executable(unit_tests ${unit_sources})
 target_link_libraries(unit_tests PRIVATE ibdetect_commands GTest::gmock_main)
 # Optimizing the tests themselves would only slow the build.
 target_compile_options(unit_tests PRIVATE -O0)

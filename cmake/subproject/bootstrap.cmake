@@ -130,7 +130,7 @@ unit. INPUTS are files outside this tree that the build depends on. If no compil
 function(_ibdetect_provide name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "UNITS;FLAGS;LIBRARIES;INPUTS")
   string(REGEX REPLACE "([[*?])" "[\\1]" pattern "${source_dir}")
-  file(GLOB_RECURSE files "${pattern}/src/*.h" "${pattern}/include/*.h")
+  file(GLOB_RECURSE files "${pattern}/src/*.h" "${pattern}/src/*.def" "${pattern}/include/*")
   foreach(unit IN LISTS arg_UNITS)
     list(TRANSFORM ${unit} PREPEND "${source_dir}/src/" OUTPUT_VARIABLE sources)
     list(APPEND files ${sources})
@@ -196,7 +196,7 @@ function(_ibdetect_bootstrap_traffic out program)
   if(NOT IBDetect_build_FOUND)
     return()
   endif()
-  set(traffic traffic/loopback.cpp traffic/main.cpp)
+  _ibdetect_sources(traffic traffic/*.cpp)
   _ibdetect_provide(ib-detect-traffic UNITS traffic FLAGS "-I${IBDetect_VERBS_INCLUDE_DIR}"
     LIBRARIES "${IBDetect_VERBS_LIBRARY}" -Wl,--allow-shlib-undefined
     INPUTS "${IBDetect_VERBS_INCLUDE_DIR}/infiniband/verbs.h" "${IBDetect_VERBS_LIBRARY}")
@@ -211,8 +211,8 @@ function(_ibdetect_bootstrap out_program out_traffic_program)
   get_property(source_dir GLOBAL PROPERTY _ibdetect_source_dir)
   include("${source_dir}/cmake/sources.cmake")
   # Two halves that take about the same time.
-  set(lower ${IBDETECT_CORE_SOURCES})
-  set(upper ${IBDETECT_CORE_SOURCES} ${IBDETECT_CMAKE_PROGRAM_SOURCES})
+  set(lower ${IBDETECT_CORE_SOURCES} ${IBDETECT_BACKEND_SOURCES} ${IBDETECT_JOB_SOURCES})
+  set(upper ${lower} ${IBDETECT_CMAKE_PROGRAM_SOURCES})
   list(FILTER lower INCLUDE REGEX "^(support|host|probe)/")
   list(REMOVE_ITEM upper ${lower})
 

@@ -41,7 +41,7 @@ endif()
 if(json_dir)
   set(sources ${IBDETECT_SNAPSHOT_SOURCES})
 endif()
-list(APPEND sources ${IBDETECT_CORE_SOURCES})
+list(APPEND sources ${IBDETECT_CORE_SOURCES} ${IBDETECT_BACKEND_SOURCES} ${IBDETECT_JOB_SOURCES})
 list(TRANSFORM sources PREPEND src/)
 
 add_library(ibdetect_probe STATIC EXCLUDE_FROM_ALL ${sources})

@@ -6,15 +6,16 @@
 
 #include "cli/arguments.h"
 #include "cli/interrupt.h"
-#include "detect/compare.h"
-#include "detect/record.h"
+#include "cluster/compare.h"
 #include "detect/recorded.h"
 #include "host/files.h"
-#include "host/snapshot_file.h"
 #include "ibdetect/detect.h"
+#include "plan/projects.h"
 #include "render/comparison.h"
-#include "render/projects.h"
 #include "render/render.h"
+#include "snapshot/file.h"
+#include "snapshot/record.h"
+#include "snapshot/save_file.h"
 
 namespace ibdetect {
 namespace {

@@ -4,7 +4,7 @@
 #include "detect/recorded.h"
 #include "detect/settings.h"
 #include "host/live_host.h"
-#include "host/snapshot_file.h"
+#include "snapshot/file.h"
 #include "verdict/verdict.h"
 
 namespace ibdetect {

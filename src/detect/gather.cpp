@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "probe/accelerators.h"
+#include "probe/backends/accelerators.h"
 #include "probe/compiler.h"
 #include "probe/devinfo.h"
 #include "probe/elf.h"

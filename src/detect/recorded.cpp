@@ -3,8 +3,8 @@
 #include "detect/gather.h"
 #include "detect/settings.h"
 #include "host/live_host.h"
-#include "host/snapshot_file.h"
 #include "ibdetect/detect.h"
+#include "snapshot/file.h"
 #include "support/path.h"
 #include "verdict/verdict.h"
 

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "host/recording.h"
-#include "probe/facts.h"
+#include "model/facts.h"
 
 // Answers that come from snapshots.
 namespace ibdetect {

@@ -66,13 +66,6 @@ void keep_matches(std::string_view text, const Strings& needles, std::string& ke
   }
 }
 
-int write_to(const std::string& path, const char* mode, std::string_view content) {
-  std::FILE* file = std::fopen(path.c_str(), mode);
-  if (file == nullptr) return errno;
-  const bool written = std::fwrite(content.data(), 1, content.size(), file) == content.size();
-  return std::fclose(file) == 0 && written ? 0 : errno;
-}
-
 }  // namespace
 
 std::string error_text(int error) { return std::generic_category().message(error); }
@@ -167,13 +160,11 @@ Answer needles_found(const std::string& path, const Strings& needles) {
   return result;
 }
 
-int save_file(const std::string& path, std::string_view content) {
-  if (file_kind(path).text == "special") return write_to(path, "we", content);
-  for (std::size_t slash = path.find('/', 1); slash != std::string::npos;
-       slash = path.find('/', slash + 1)) {
-    ::mkdir(path.substr(0, slash).c_str(), 0777);
-  }
-  return write_atomically(or_else(resolved_path(path).text, path), content);
+int write_to(const std::string& path, const char* mode, std::string_view content) {
+  std::FILE* file = std::fopen(path.c_str(), mode);
+  if (file == nullptr) return errno;
+  const bool written = std::fwrite(content.data(), 1, content.size(), file) == content.size();
+  return std::fclose(file) == 0 && written ? 0 : errno;
 }
 
 int write_atomically(const std::string& path, std::string_view content) {

@@ -21,11 +21,10 @@ Answer read_file(const std::string& path, std::size_t limit);
 Answer matching_lines(const std::string& path, const Strings& needles);
 Answer needles_found(const std::string& path, const Strings& needles);
 
+/// `mode` is as for fopen(). Returns 0 or an errno value.
+int write_to(const std::string& path, const char* mode, std::string_view content);
 /// Replaces the file whole or not at all. Returns 0 or an errno value.
 int write_atomically(const std::string& path, std::string_view content);
-/// Writes a file that the user named, making its folder if need be. A link is followed, and a
-/// pipe or device is written to, never replaced. Returns 0 or an errno value.
-int save_file(const std::string& path, std::string_view content);
 void remove_tree(const std::string& path);
 
 }  // namespace ibdetect

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string_view>
 
-#include "probe/facts.h"
+#include "model/facts.h"
 
 namespace ibdetect {
 

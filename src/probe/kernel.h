@@ -1,6 +1,6 @@
 #pragma once
 
-#include "probe/facts.h"
+#include "model/facts.h"
 
 // What sysfs and /dev add to the output of ibv_devinfo.
 namespace ibdetect {

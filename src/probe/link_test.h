@@ -1,6 +1,6 @@
 #pragma once
 
-#include "probe/facts.h"
+#include "model/facts.h"
 
 // The compiler judges a header and a library by building a program that makes Gloo's verbs calls.
 namespace ibdetect {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "probe/facts.h"
+#include "model/facts.h"
 
 // Where to look, in order. Libraries and toolkits share these rules.
 namespace ibdetect {

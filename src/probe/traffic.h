@@ -1,6 +1,6 @@
 #pragma once
 
-#include "probe/facts.h"
+#include "model/facts.h"
 
 namespace ibdetect {
 

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "probe/facts.h"
+#include "model/facts.h"
 #include "probe/places.h"
 
 namespace ibdetect {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "verdict/comparison.h"
+#include "cluster/comparison.h"
 
 namespace ibdetect {
 

@@ -1,6 +1,6 @@
 #include <set>
 
-#include "render/projects.h"
+#include "plan/projects.h"
 #include "render/render.h"
 #include "support/path.h"
 

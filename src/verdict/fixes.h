@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "probe/facts.h"
+#include "model/facts.h"
 
 // Advice that depends on the distribution, or on what launched us.
 namespace ibdetect {

@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include "probe/facts.h"
+#include "model/facts.h"
 
 // One pure function for each check, from facts to a status and its findings.
 namespace ibdetect {

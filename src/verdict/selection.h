@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "probe/facts.h"
+#include "model/facts.h"
 
 namespace ibdetect {
 

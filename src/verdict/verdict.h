@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "probe/facts.h"
+#include "model/facts.h"
 
 namespace ibdetect {
 

@@ -11,8 +11,7 @@ An input that found a fault belongs in seeds/NAME, where the test suite runs it 
 ]]
 option(IBDETECT_LIBFUZZER "Instrument the build and add libFuzzer programs (needs clang)" OFF)
 
-add_library(ibdetect_fuzz STATIC entry_points.cpp paper_machine.cpp properties.cpp
-  ../../src/render/cmake.cpp)
+add_library(ibdetect_fuzz STATIC entry_points.cpp paper_machine.cpp properties.cpp)
 target_link_libraries(ibdetect_fuzz PUBLIC ibdetect_commands)
 
 add_executable(fuzz_test fuzz_test.cpp)

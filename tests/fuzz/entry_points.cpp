@@ -3,15 +3,15 @@
 #include <sys/mman.h>
 
 #include "detect/gather.h"
-#include "detect/record.h"
 #include "detect/recorded.h"
 #include "host/descriptor.h"
 #include "host/files.h"
-#include "host/snapshot_file.h"
 #include "ibdetect/detect.h"
 #include "paper_machine.h"
 #include "properties.h"
 #include "render/render.h"
+#include "snapshot/file.h"
+#include "snapshot/record.h"
 #include "verdict/verdict.h"
 
 namespace ibdetect::fuzz {

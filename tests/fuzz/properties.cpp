@@ -3,8 +3,8 @@
 #include <nlohmann/json.hpp>
 #include <stdexcept>
 
+#include "plan/projects.h"
 #include "render/comparison.h"
-#include "render/projects.h"
 #include "render/render.h"
 
 namespace ibdetect::fuzz {

@@ -7,7 +7,7 @@
 
 #include "host/host.h"
 #include "ibdetect/report.h"
-#include "probe/facts.h"
+#include "model/facts.h"
 
 namespace ibdetect {
 

@@ -1,10 +1,10 @@
 #include <gmock/gmock.h>
 
-#include "detect/record.h"
 #include "detect/recorded.h"
 #include "fake_machine.h"
-#include "host/snapshot_file.h"
 #include "render/render.h"
+#include "snapshot/file.h"
+#include "snapshot/record.h"
 
 namespace ibdetect {
 namespace {

@@ -1,4 +1,4 @@
-#include "render/projects.h"
+#include "plan/projects.h"
 
 #include "ibdetect/detect.h"
 #include "support/text.h"

@@ -1,4 +1,4 @@
-#include "probe/accelerators.h"
+#include "probe/backends/accelerators.h"
 
 #include "probe/kernel.h"
 #include "support/path.h"

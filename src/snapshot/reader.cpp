@@ -6,9 +6,9 @@
 
 #include "host/descriptor.h"
 #include "host/files.h"
-#include "host/snapshot_file.h"
-#include "host/snapshot_format.h"
 #include "ibdetect/detect.h"
+#include "snapshot/file.h"
+#include "snapshot/format.h"
 
 namespace ibdetect {
 namespace {

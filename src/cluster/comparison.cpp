@@ -1,4 +1,4 @@
-#include "verdict/comparison.h"
+#include "cluster/comparison.h"
 
 namespace ibdetect {
 namespace {

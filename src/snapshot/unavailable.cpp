@@ -1,6 +1,6 @@
 // Stands in for the snapshot reader in builds that have no nlohmann-json.
-#include "host/snapshot_file.h"
 #include "ibdetect/detect.h"
+#include "snapshot/file.h"
 
 namespace ibdetect {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "probe/facts.h"
+#include "model/facts.h"
 
 // Drivers and hardware, which are separate from the toolkits. No GPU library is loaded, and no
 // other host is contacted.

@@ -1,4 +1,4 @@
-#include "host/snapshot_format.h"
+#include "snapshot/format.h"
 
 namespace ibdetect {
 namespace {

@@ -1,4 +1,4 @@
-#include "detect/compare.h"
+#include "cluster/compare.h"
 
 #include <future>
 #include <mutex>
@@ -6,8 +6,8 @@
 
 #include "detect/recorded.h"
 #include "detect/settings.h"
-#include "host/snapshot_file.h"
 #include "ibdetect/detect.h"
+#include "snapshot/file.h"
 #include "support/names.h"
 #include "support/path.h"
 

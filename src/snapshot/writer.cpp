@@ -1,7 +1,7 @@
 #include <nlohmann/json.hpp>
 
-#include "host/snapshot_file.h"
-#include "host/snapshot_format.h"
+#include "snapshot/file.h"
+#include "snapshot/format.h"
 
 namespace ibdetect {
 namespace {

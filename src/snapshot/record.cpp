@@ -1,10 +1,10 @@
-#include "detect/record.h"
+#include "snapshot/record.h"
 
 #include "detect/gather.h"
 #include "detect/settings.h"
 #include "host/live_host.h"
-#include "host/redaction.h"
 #include "ibdetect/detect.h"
+#include "snapshot/redaction.h"
 #include "support/names.h"
 #include "verdict/verdict.h"
 

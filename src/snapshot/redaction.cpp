@@ -1,4 +1,4 @@
-#include "host/redaction.h"
+#include "snapshot/redaction.h"
 
 #include <arpa/inet.h>
 

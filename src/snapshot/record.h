@@ -1,7 +1,7 @@
 #pragma once
 
 #include "host/recording.h"
-#include "probe/facts.h"
+#include "model/facts.h"
 
 namespace ibdetect {
 
