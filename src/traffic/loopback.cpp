@@ -25,7 +25,10 @@ constexpr ibv_mtu kPathMtu = IBV_MTU_1024;
 constexpr std::uint8_t kRnrTimer = 20;
 constexpr std::uint8_t kAckTimeout = 14;
 constexpr std::uint8_t kRetries = 7;
-constexpr int kAccess = IBV_ACCESS_LOCAL_WRITE | IBV_ACCESS_REMOTE_WRITE;
+// Gloo asks for all four on every queue pair and buffer, though a collective only writes. Some
+// devices refuse the last two.
+constexpr int kAccess = IBV_ACCESS_LOCAL_WRITE | IBV_ACCESS_REMOTE_WRITE | IBV_ACCESS_REMOTE_READ |
+                        IBV_ACCESS_REMOTE_ATOMIC;
 
 // Many packets long, yet both ends together stay far below a 1 MiB locked-memory limit.
 constexpr std::size_t kMessageBytes = std::size_t{64} * 1024;
