@@ -4,6 +4,8 @@
 //   exit 0   "ok" on stdout
 //   exit 1   "failed: <verb or step>: <cause>" on stdout
 //   exit 2   bad usage, explained on stderr
+//
+// With two more arguments it is one node's part in the `fabric` check; see between_nodes.h.
 
 #include <charconv>
 #include <cstdint>
@@ -15,6 +17,7 @@
 #include <system_error>
 #include <vector>
 
+#include "between_nodes.h"
 #include "loopback.h"
 
 namespace {
@@ -33,7 +36,7 @@ std::optional<Number> parse_number(std::string_view text) {
 }
 
 std::optional<Endpoint> parse_endpoint(const std::vector<std::string_view>& command) {
-  if (command.size() != 4 || command[1].empty()) {
+  if ((command.size() != 4 && command.size() != 6) || command[1].empty()) {
     return std::nullopt;
   }
   const auto port = parse_number<std::uint8_t>(command[2]);
@@ -48,8 +51,15 @@ std::optional<Endpoint> parse_endpoint(const std::vector<std::string_view>& comm
 
 int main(int argc, char** argv) {
   try {
-    const auto endpoint = parse_endpoint({argv, argv + argc});
-    if (!endpoint) {
+    const std::vector<std::string_view> command(argv, argv + argc);
+    const auto endpoint = parse_endpoint(command);
+    const auto pairs = command.size() == 6 ? parse_number<std::uint8_t>(command[4]) : std::nullopt;
+    const auto input = command.size() == 6 ? parse_number<int>(command[5]) : std::nullopt;
+    if (endpoint && pairs && input) {
+      ibdetect::traffic::write_between_nodes(*endpoint, *pairs, *input, std::cout);
+      return 0;
+    }
+    if (!endpoint || command.size() != 4) {
       std::cerr
           << "usage: ib-detect-traffic DEVICE PORT GID_INDEX\n"
              "Sends an RDMA write from that port to itself. Ports count from 1, GIDs from 0.\n";
