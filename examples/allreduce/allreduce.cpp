@@ -22,6 +22,7 @@ namespace {
 
 using Device = std::shared_ptr<gloo::transport::Device>;
 using Context = std::shared_ptr<gloo::rendezvous::Context>;
+using Store = std::shared_ptr<gloo::rendezvous::Store>;
 
 #if IBDETECT_HAVE_IBVERBS
 // The port is chosen where the job runs, not where it was built. There is no fallback to TCP:
@@ -61,8 +62,12 @@ void finish_together(gloo::Context& context) {
   inbox->waitRecv();
 }
 
-int run_rank(const Context& context, gloo::rendezvous::Store& store, Device device) {
+int run_rank(const Context& context, const Store& store, Device device) {
+#ifdef GLOO_SHARED_STORE  // Gloo since 2025
   context->connectFullMesh(store, device);
+#else
+  context->connectFullMesh(*store, device);
+#endif
   int value = context->rank + 1;
   // Older Gloo has only the class algorithms over ibverbs, not gloo::allreduce().
   gloo::AllreduceRing<int> allreduce(context, {&value}, 1);
@@ -78,7 +83,7 @@ int main() {
     const Device device = create_device();
     std::cout << "transport: " << device->str() << std::endl;
 
-    gloo::rendezvous::HashStore store;
+    const Store store = std::make_shared<gloo::rendezvous::HashStore>();
     const auto first = std::make_shared<gloo::rendezvous::Context>(0, 2);
     const auto second = std::make_shared<gloo::rendezvous::Context>(1, 2);
     auto other = std::async(std::launch::async, [&] { return run_rank(second, store, device); });
