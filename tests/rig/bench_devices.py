@@ -3,9 +3,6 @@
 The goal: the time beyond the tool's stays under a quarter of the tool's, and grows linearly.
 "extra" is the difference of two timings, and so is noisy. "alone" measures the same work
 directly, with a stand-in for the tool that prints its saved output. Times are the best of the runs.
-
-The emulator translates a program anew whenever it loads at another address, a cost that no real
-machine has. So each size is timed with address randomization on and off.
 """
 
 import argparse
@@ -13,8 +10,8 @@ import json
 import sys
 from pathlib import Path
 
+from cache import Unavailable
 from guest import PATIENT, PREFIX, Guest, boot
-from kernel import Unavailable
 from states import STAGE_FUNCTIONS
 
 GIDS = 256
@@ -51,7 +48,7 @@ def measure(guest: Guest, devices: int, runs: int) -> list[float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("prefix", type=Path, help="where ib-detect is installed")
-    parser.add_argument("cache", type=Path, help="a folder that keeps the downloaded kernel")
+    parser.add_argument("cache", type=Path, help="a folder that keeps the downloads")
     parser.add_argument("--runs", type=int, default=9, help="runs of each command (default 9)")
     arguments = parser.parse_args()
 
@@ -60,18 +57,15 @@ def main() -> None:
         guest.output(f"printf '#!/bin/sh\\nexec cat {STAND_IN}.txt\\n' >{STAND_IN}; "
                      f"chmod +x {STAND_IN}")
         print(f"{GIDS} GIDs a device; best of {arguments.runs} runs, in seconds")
-        print("devices  ASLR  ibv_devinfo  ib-detect  extra/tool   alone  alone/tool")
+        print("devices  ibv_devinfo  ib-detect  extra/tool   alone  alone/tool")
         present = 0
         for devices in (8, 16, 32, 64):
             for number in range(present, devices):
                 add_device(guest, number)
             present = devices
-            for aslr, setting in (("on", 2), ("off", 0)):
-                guest.output(f"echo {setting} >/proc/sys/kernel/randomize_va_space")
-                tool, ours, alone = measure(guest, devices, arguments.runs)
-                print(f"{devices:7}  {aslr:>4}  {tool:11.2f}  {ours:9.2f}  "
-                      f"{(ours - tool) / tool:10.3f}  {alone:6.2f}  {alone / tool:10.3f}",
-                      flush=True)
+            tool, ours, alone = measure(guest, devices, arguments.runs)
+            print(f"{devices:7}  {tool:11.2f}  {ours:9.2f}  {(ours - tool) / tool:10.3f}  "
+                  f"{alone:6.2f}  {alone / tool:10.3f}", flush=True)
 
 
 if __name__ == "__main__":

@@ -1,22 +1,44 @@
-"""One guest serves every test in this folder."""
+"""One guest serves the tests of a single machine, and two more serve those of a network."""
 
 import os
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
 
+from cache import Unavailable
 from guest import PREFIX, Guest, boot
-from kernel import Unavailable
+from nodes import Nodes, boot_nodes
+from oracle import install_oracles
 
 
-@pytest.fixture(scope="session")
-def guest(build_dir: Path, prefix: Path) -> Iterator[Guest]:
+@contextmanager
+def skipped_if_unavailable() -> Iterator[None]:
     try:
-        with boot(build_dir / "rig-cache") as running:
-            running.copy_in(prefix, PREFIX)
-            yield running
+        yield
     except Unavailable as reason:
         if os.environ.get("CI") == "true":
             pytest.fail(f"CI may not skip the Soft-RoCE rig: {reason}", pytrace=False)
         pytest.skip(f"Soft-RoCE rig: {reason}")
+
+
+def equip(guest: Guest, prefix: Path) -> None:
+    guest.fix_addresses()
+    guest.copy_in(prefix, PREFIX)
+    install_oracles(guest)
+
+
+@pytest.fixture(scope="session")
+def guest(build_dir: Path, prefix: Path) -> Iterator[Guest]:
+    with skipped_if_unavailable(), boot(build_dir / "rig-cache") as running:
+        equip(running, prefix)
+        yield running
+
+
+@pytest.fixture(scope="session")
+def nodes(build_dir: Path, prefix: Path) -> Iterator[Nodes]:
+    with skipped_if_unavailable(), boot_nodes(build_dir / "rig-cache") as running:
+        for node in running.guests:
+            equip(node, prefix)
+        yield running

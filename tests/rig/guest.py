@@ -1,9 +1,11 @@
 """A virtual machine with Debian's kernel and Soft-RoCE, which runs the host's own programs.
 
-It is emulated and has no network card, so it needs neither root nor KVM. It sees the host's /usr
-read-only, and whatever is copied in. Host paths never appear in it.
+It is emulated and has no link to the host's network, so it needs neither root nor KVM. It sees the
+host's /usr and Debian testing's packages read-only, and whatever is copied in. Host paths never
+appear in it.
 """
 
+import functools
 import itertools
 import os
 import platform
@@ -12,12 +14,14 @@ import shlex
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from kernel import Kernel, Unavailable, fetch_kernel
+from cache import Unavailable
+from debian_testing import fetch_testing
+from kernel import Kernel, fetch_kernel
 
 PREFIX = "/opt/ib-detect"  # where the guest keeps the install under test
 # Only there to end a hang: an emulated guest on a loaded host can be very slow.
@@ -43,7 +47,8 @@ class Result:
 class Guest:
     """A running guest. Get one from boot()."""
 
-    def __init__(self, qemu: "subprocess.Popen[bytes]", folder: Path) -> None:
+    def __init__(self, qemu: "subprocess.Popen[bytes]", folder: Path, testing: Path) -> None:
+        self.testing = testing  # the host's path to what the guest sees as TESTING
         self._qemu = qemu
         self._folder = folder
         self._share = folder / "share"
@@ -69,6 +74,11 @@ class Guest:
             raise RuntimeError(f"{script}\nexited {result.status}:\n{result.stdout}{result.stderr}")
         return result.stdout
 
+    def fix_addresses(self) -> None:
+        """Turns address randomization off. The emulator can reuse its translation of a program,
+        which then starts much sooner."""
+        self.output("echo 0 >/proc/sys/kernel/randomize_va_space")
+
     def copy_in(self, source: Path, destination: str) -> None:
         """Copies a file or folder to a new path in the guest, where every user can read it."""
         name = next(self._names)
@@ -79,11 +89,11 @@ class Guest:
         path = shlex.quote(destination)
         self.output(f"cp -R /share/{name} {path}; chmod -R a+rX {path}")
 
-    def build_in(self, source: str, destination: str, *flags: str) -> None:
-        """Compiles one of the rig's C++ files, on the host for speed, and copies the result in."""
+    def build_in(self, source: str | Path, destination: str, *flags: str) -> None:
+        """Compiles a C++ file, on the host for speed, and copies the result in."""
         built = self._folder / "built"
-        subprocess.run(["/usr/bin/g++", "-std=c++17", "-o", built,
-                        Path(__file__).with_name(source), *flags], check=True)
+        built.write_bytes(_compile(Path(__file__).parent / source, *flags))
+        built.chmod(0o755)
         self.copy_in(built, destination)
 
     def _read_line(self, activity: str) -> str:
@@ -103,21 +113,33 @@ class Guest:
 
 
 @contextmanager
-def boot(cache: Path) -> Iterator[Guest]:
-    """Starts a guest with no RDMA device, and kills it afterwards. Raises Unavailable."""
+def boot(cache: Path, cpus: int = 2, hardware: Sequence[str] = ()) -> Iterator[Guest]:
+    """Starts a guest with no RDMA device, and kills it afterwards. Raises Unavailable.
+
+    `hardware` holds further options for QEMU.
+    """
     _require_host()
-    kernel = fetch_kernel(cache)
+    kernel, testing = fetch_kernel(cache), fetch_testing(cache)
+    command = [*_qemu_command(kernel, testing), "-smp", str(cpus), *hardware]
     with tempfile.TemporaryDirectory(prefix="ib-detect-rig-") as name:
         folder = Path(name)
         (folder / "share").mkdir()
         _write_initramfs(kernel, folder)
         with (folder / "qemu.log").open("wb") as log, subprocess.Popen(
-                _qemu_command(kernel), cwd=folder, bufsize=0, stdin=subprocess.PIPE,
+                command, cwd=folder, bufsize=0, stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE, stderr=log) as qemu:
             try:
-                yield Guest(qemu, folder)
+                yield Guest(qemu, folder, testing)
             finally:
                 qemu.kill()
+
+
+@functools.cache
+def _compile(source: Path, *flags: str) -> bytes:
+    with tempfile.TemporaryDirectory() as folder:
+        subprocess.run(["/usr/bin/g++", "-std=c++17", "-o", f"{folder}/built", source, *flags],
+                       check=True)
+        return Path(folder, "built").read_bytes()
 
 
 def _require_host() -> None:
@@ -136,7 +158,8 @@ def _require_host() -> None:
 
 def _write_initramfs(kernel: Kernel, folder: Path) -> None:
     root = folder / "root"
-    for name in ("dev", "etc", "opt", "proc", "rig/bin", "share", "sys", "tmp", "usr"):
+    for name in ("dev", "etc", "opt", "proc", "rig/bin", "run", "share", "sys", "testing", "tmp",
+                 "usr", "var/run"):
         (root / name).mkdir(parents=True)
     for name in ("bin", "lib", "lib64", "sbin"):
         (root / name).symlink_to(f"usr/{name}")
@@ -150,17 +173,23 @@ def _write_initramfs(kernel: Kernel, folder: Path) -> None:
                    shell=True, cwd=root, check=True)
 
 
-def _qemu_command(kernel: Kernel) -> list[str]:
-    """Paths inside QEMU's comma-separated options are relative, so that none needs escaping."""
+def option_value(path: Path) -> str:
+    """A path as QEMU reads it inside a comma-separated option."""
+    return str(path.resolve()).replace(",", ",,")
+
+
+def _qemu_command(kernel: Kernel, testing: Path) -> list[str]:
+    read_only = "security_model=none,readonly=on,multidevs=remap"
     return [
         "setpriv", "--pdeathsig", "KILL",  # no guest outlives a test run that was killed
-        "qemu-system-x86_64", "-accel", "tcg", "-smp", "2", "-m", "2048",
+        "qemu-system-x86_64", "-accel", "tcg", "-m", "2048",
         "-nodefaults", "-nic", "none", "-display", "none", "-no-reboot",
         "-kernel", str(kernel.image.resolve()), "-initrd", "initramfs",
         # The boot-time timer check panics when the host deschedules the guest at a bad moment.
         "-append", "console=ttyS0 quiet panic=-1 no_timer_check mitigations=off "
                    "cryptomgr.notests",
         "-serial", "file:console.log", "-serial", "stdio",
-        "-virtfs", "local,path=/usr,mount_tag=usr,security_model=none,readonly=on,multidevs=remap",
+        "-virtfs", f"local,path=/usr,mount_tag=usr,{read_only}",
+        "-virtfs", f"local,path={option_value(testing)},mount_tag=testing,{read_only}",
         "-virtfs", "local,path=share,mount_tag=share,security_model=none",
     ]

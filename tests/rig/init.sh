@@ -17,6 +17,7 @@ for module in /rig/modules/*; do
 done
 options=trans=virtio,version=9p2000.L,msize=512000
 mount -t 9p -o "$options,ro,cache=loose" usr /usr
+mount -t 9p -o "$options,ro,cache=loose" testing /testing
 mount -t 9p -o "$options" share /share
 hostname softroce
 ip link set lo up

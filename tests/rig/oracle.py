@@ -1,32 +1,35 @@
-"""What real Gloo does in the guest, found out with no help from ib-detect."""
+"""What real Gloo does in a guest, found out with no help from ib-detect. See gloo_oracle.cpp."""
 
 import re
-import shlex
 
-from guest import Guest, Result
+from debian_testing import current_gloo_flags
+from guest import Guest
 
-PROGRAM = "/opt/gloo-oracle"
+CURRENT_GLOO = "/opt/current-gloo"
+OLD_GLOO = "/opt/old-gloo"
 
 Endpoint = tuple[str, int, int]  # device, port, GID index
 
 
-class Oracle:
-    def __init__(self, guest: Guest) -> None:
-        self._guest = guest
-        guest.build_in("gloo_oracle.cpp", PROGRAM, "-pthread", "-lgloo")
+def install_oracles(guest: Guest) -> None:
+    guest.build_in("gloo_oracle.cpp", CURRENT_GLOO, "-O1", *current_gloo_flags(guest.testing))
+    guest.build_in("gloo_oracle.cpp", OLD_GLOO, "-pthread", "-lgloo")
 
-    def allreduce(self, runner: str, endpoint: Endpoint) -> Result:
-        """Status 0 means that both ranks got the right sum. Gloo's error is on stdout."""
-        return self._guest.run(f"{runner} {PROGRAM} {shlex.join(map(str, endpoint))}")
 
-    def endpoints(self) -> list[Endpoint]:
-        """All that a user might try: Gloo's default device, then each that the kernel has, with
-        GID indices 0 and 1 and every other that is filled."""
-        names = self._guest.output("ls /sys/class/infiniband").split()
-        endpoints = [("", 1, 0)]
-        for name in names:
-            table = f"/sys/class/infiniband/{name}/ports/1/gids"
-            filled = self._guest.run(f"grep -l '[1-9a-f]' {table}/*")
-            indices = {0, 1, *map(int, re.findall(r"\d+$", filled.stdout, re.MULTILINE))}
-            endpoints += [(name, 1, index) for index in sorted(indices)]
-        return endpoints
+def at(endpoint: Endpoint) -> str:
+    """A command prefix that sends an oracle to that endpoint."""
+    return ("IBDETECT_SELECTED_DEVICE={} IBDETECT_SELECTED_PORT={} IBDETECT_SELECTED_GID_INDEX={}"
+            .format(*endpoint))
+
+
+def right_sum(endpoint: Endpoint) -> str:
+    """What an oracle prints when Gloo works on that endpoint."""
+    return "{} {} {}\nright sum\n".format(*endpoint)
+
+
+def endpoints(guest: Guest) -> list[Endpoint]:
+    """All that a user might try: GID 0 of each device that the kernel has, and each filled GID."""
+    listing = guest.run("cd /sys/class/infiniband; echo */ports/1/gids/0; "
+                        "grep -l '[1-9a-f]' */ports/1/gids/[0-9]").stdout
+    return sorted({(device, 1, int(index))
+                   for device, index in re.findall(r"(\w+)/ports/1/gids/(\d)", listing)})

@@ -1,31 +1,37 @@
-"""Records tests/machines/softroce-<state>.json again, from real runs in the guest."""
+"""Records staged states as tests/machines/softroce-<state>.json, from real runs in the guest.
+
+It never replaces a recording: each one also shows that the snapshots of its release still replay.
+"""
 
 import argparse
 import sys
 from pathlib import Path
 
+from cache import Unavailable
 from guest import PREFIX, boot
-from kernel import Unavailable
 from states import STATES, staged
 
 MACHINES = Path(__file__).resolve().parents[1] / "machines"
-RECORDED = ("healthy", "first-down", "provider-hidden", "all-nodes-hidden", "memlock-64k")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("prefix", type=Path, help="where ib-detect is installed")
-    parser.add_argument("cache", type=Path, help="a folder that keeps the downloaded kernel")
+    parser.add_argument("cache", type=Path, help="a folder that keeps the downloads")
+    parser.add_argument("states", nargs="+", choices=STATES, metavar="state",
+                        help="a name from states.py")
     arguments = parser.parse_args()
+    paths = {name: MACHINES / f"softroce-{name}.json" for name in arguments.states}
+    for path in filter(Path.exists, paths.values()):
+        parser.error(f"{path} exists, and a recording is never replaced")
 
     with boot(arguments.cache) as guest:
         guest.copy_in(arguments.prefix, PREFIX)
-        for name in RECORDED:
+        for name, path in paths.items():
             with staged(guest, STATES[name].setup):
                 snapshot = guest.output(
                     f"{STATES[name].runner} env -i PATH=/usr/bin:/bin "
                     f"{PREFIX}/bin/ib-detect snapshot --redact --with traffic --timeout 600")
-            path = MACHINES / f"softroce-{name}.json"
             path.write_text(snapshot)
             print(path)
 

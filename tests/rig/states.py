@@ -20,16 +20,21 @@ class State:
     works_on: tuple[str, int, int] | None = None
     gloo_error: str = ""
     runner: str = ""  # a command prefix that sets the job's user and limits
+    # Gloo gets by on `works_on` within this machine, but a real job would not: it is refused.
+    refused: bool = False
 
 
-def nobody(memlock: str = "unlimited") -> str:
+def nobody(memlock: int | str = "unlimited") -> str:
+    """A command prefix for an ordinary user with that limit, in bytes or as SOFT:HARD."""
     return f"prlimit --memlock={memlock} setpriv --reuid 65534 --regid 65534 --clear-groups"
 
 
+MIB = 2**20
 ONE = "add_device 0"
 TWO = "add_device 0; add_device 1"
 NOT_LISTED = "Unable to find device"
 NOT_REGISTERED = "mr_"  # the null memory region, in each of the checks that may meet it first
+CRASHES = "Segmentation fault"  # current Gloo uses a buffer that it could not register
 UNREACHABLE = "101 vs 0"
 
 STATES = {state.name: state for state in (
@@ -52,13 +57,26 @@ STATES = {state.name: state for state in (
           ("device-permission",), gloo_error=NOT_LISTED, runner=nobody()),
 
     State("memlock-0", ONE, ("memlock-low",), ("traffic-failed",), gloo_error=NOT_REGISTERED,
-          runner=nobody("0")),
-    State("memlock-64k", ONE, ("memlock-low",), ("traffic-failed",), gloo_error=NOT_REGISTERED,
-          runner=nobody("65536")),
-    State("memlock-1m", ONE, ("memlock-low",), works_on=("rxe0", 1, 1), runner=nobody("1048576")),
+          runner=nobody(0)),
+    State("memlock-64k", ONE, ("memlock-low",), ("traffic-failed",), gloo_error=CRASHES,
+          runner=nobody(64 * 1024)),
+    State("memlock-1m", ONE, ("memlock-low",), gloo_error=CRASHES, runner=nobody(MIB)),
+    # The kernel's default.
+    State("memlock-8m", ONE, ("memlock-low",), gloo_error=CRASHES, runner=nobody(8 * MIB)),
+    State("memlock-256m", ONE, ("memlock-low",), works_on=("rxe0", 1, 1), refused=True,
+          runner=nobody(256 * MIB)),
+    State("memlock-256m-allowed", ONE, may_find=("memlock-low",), works_on=("rxe0", 1, 1),
+          runner=f"env IBDETECT_MIN_MEMLOCK=256M {nobody(256 * MIB)}"),
+    State("memlock-1g", ONE, works_on=("rxe0", 1, 1), runner=nobody(1024 * MIB)),
     State("memlock-unlimited", ONE, works_on=("rxe0", 1, 1), runner=nobody()),
     # CAP_IPC_LOCK lifts the limit.
     State("memlock-0-as-root", ONE, works_on=("rxe0", 1, 1), runner="prlimit --memlock=0"),
+
+    # Packets within one device never meet the MTU. networks.py has it between two nodes.
+    State("mtu-low", f"{ONE}; ip link set d0 mtu 1000", ("mtu-low",), works_on=("rxe0", 1, 1),
+          refused=True),
+    State("first-mtu-low", f"{TWO}; ip link set d0 mtu 1000", (),
+          ("mtu-low", "default-device-unusable"), works_on=("rxe1", 1, 1)),
 
     # Leaves link-local at 0, global IPv6 at 2 and IPv4 at 4.
     State("gid-holes",

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from debian_testing import current_gloo_flags
 from guest import PATIENT, PREFIX, Guest
 from states import STATES, staged
 
@@ -32,7 +33,7 @@ def built_with_device(guest: Guest, source: str) -> str:
     return build(guest, source, "healthy")
 
 
-@pytest.mark.parametrize("name", ["healthy", "first-down", "gid-holes", "memlock-1m"])
+@pytest.mark.parametrize("name", ["healthy", "first-down", "gid-holes", "memlock-1g"])
 def test_sums_over_the_port_selected_at_run_time(guest: Guest, built_with_device: str,
                                                  name: str) -> None:
     state = STATES[name]
@@ -44,7 +45,7 @@ def test_sums_over_the_port_selected_at_run_time(guest: Guest, built_with_device
         f"transport: ibverbs, .*dev={device}, port={port}, index={gid_index}\nsum: 3\n", printed)
 
 
-@pytest.mark.parametrize("name", ["no-device", "port-down", "memlock-64k"])
+@pytest.mark.parametrize("name", ["no-device", "port-down", "memlock-8m", "mtu-low"])
 def test_gives_the_cause_and_never_falls_back_to_tcp(guest: Guest, built_with_device: str,
                                                      name: str) -> None:
     state = STATES[name]
@@ -52,6 +53,15 @@ def test_gives_the_cause_and_never_falls_back_to_tcp(guest: Guest, built_with_de
         result = guest.run(f"{PATIENT} {state.runner} {built_with_device}")
     assert (result.status, result.stdout) == (1, "")
     assert state.findings[0] in result.stderr
+
+
+def test_sums_with_current_gloo_too(guest: Guest, prefix: Path) -> None:
+    guest.build_in(EXAMPLE / "allreduce.cpp", "/opt/example", "-DIBDETECT_HAVE_IBVERBS=1",
+                   f"-I{prefix}/include", str(next(prefix.rglob("libibdetect.a"))),
+                   *current_gloo_flags(guest.testing))
+    with staged(guest, STATES["first-down"].setup):
+        printed = guest.output(f"{PATIENT} /opt/example")
+    assert re.fullmatch("transport: ibverbs, .*dev=rxe1, port=1, index=1\nsum: 3\n", printed)
 
 
 def test_sums_over_tcp_when_built_with_no_device(guest: Guest, source: str) -> None:

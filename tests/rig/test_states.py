@@ -1,4 +1,4 @@
-"""In each staged state ib-detect names the cause, and agrees with a real Gloo allreduce."""
+"""In each staged state ib-detect names the cause, and agrees with a real allreduce of 25 MiB."""
 
 import json
 from collections.abc import Iterator
@@ -8,10 +8,12 @@ from typing import Any
 import pytest
 
 from guest import PATIENT, PREFIX, Guest, Result
-from oracle import Endpoint, Oracle
-from states import STATES, State, staged
+from oracle import CURRENT_GLOO, OLD_GLOO, Endpoint, at, endpoints, right_sum
+from states import MIB, STATES, State, staged
 
 QUESTION = "--format json --require port,traffic"
+# 25 MiB is one bucket of PyTorch's DistributedDataParallel.
+ALLREDUCE = f"{CURRENT_GLOO} {25 * MIB} 300"
 
 
 @dataclass(frozen=True)
@@ -34,11 +36,6 @@ def parse(result: Result) -> Answer:
     return Answer(result.status, json.loads(result.stdout))
 
 
-@pytest.fixture(scope="module")
-def oracle(guest: Guest) -> Oracle:
-    return Oracle(guest)
-
-
 @pytest.fixture(scope="module", params=list(STATES))
 def state(request: pytest.FixtureRequest, guest: Guest) -> Iterator[State]:
     with staged(guest, STATES[request.param].setup):
@@ -50,25 +47,32 @@ def live(guest: Guest, state: State) -> Answer:
     return parse(ib_detect(guest, state, QUESTION))
 
 
-def test_gloo_fares_as_the_state_claims(oracle: Oracle, state: State) -> None:
-    """Tests the rig: a state that broke Gloo in some other way would prove nothing."""
-    if state.works_on:
-        result = oracle.allreduce(state.runner, state.works_on)
-        assert (result.status, result.stdout) == (0, "right sum\n"), result
+def test_run_starts_gloo_if_and_only_if_it_works(guest: Guest, state: State) -> None:
+    started = ib_detect(guest, state, f"run -- {ALLREDUCE}")
+    if state.works_on and not state.refused:
+        assert (started.status, started.stdout) == (0, right_sum(state.works_on)), started
     else:
-        results = {place: oracle.allreduce(state.runner, place) for place in oracle.endpoints()}
-        assert all(result.status != 0 for result in results.values()), results
-        assert any(state.gloo_error in result.stdout for result in results.values()), results
+        assert (started.status, started.stdout) == (1, ""), started
+        assert state.findings[0] in started.stderr
 
 
-def test_exit_status_agrees_with_gloo(oracle: Oracle, state: State, live: Answer) -> None:
-    places = [live.selected] if live.selected else oracle.endpoints()
-    gloo_works = any(oracle.allreduce(state.runner, place).status == 0 for place in places)
-    assert live.status == (0 if gloo_works else 1), live.report
+def test_gloo_fares_as_the_state_claims(guest: Guest, state: State) -> None:
+    """Tests the rig: a state that broke Gloo in some other way would prove nothing. Where the test
+    above ran current Gloo, this one runs the old."""
+    if state.works_on:
+        job = ALLREDUCE if state.refused else f"{OLD_GLOO} {MIB} 300"
+        result = guest.run(f"{at(state.works_on)} {state.runner} {job}")
+        assert (result.status, result.stdout) == (0, right_sum(state.works_on)), result
+    else:
+        default_device = ("", 1, 0)
+        results = [guest.run(f"{at(place)} {state.runner} {ALLREDUCE}")
+                   for place in (default_device, *endpoints(guest))]
+        assert all(result.status != 0 for result in results), results
+        assert any(state.gloo_error in result.stdout + result.stderr for result in results), results
 
 
 def test_passes_on_the_right_port_or_fails(state: State, live: Answer) -> None:
-    if state.works_on:
+    if state.works_on and not state.refused:
         assert (live.status, live.selected) == (0, state.works_on), live.report
     else:
         assert live.status == 1, live.report

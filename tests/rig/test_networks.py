@@ -1,0 +1,57 @@
+"""Between two nodes, a job starts wherever real Gloo can work, on a choice that works."""
+
+import itertools
+from collections.abc import Sequence
+
+import pytest
+
+from guest import PATIENT, PREFIX, Result
+from networks import NETWORKS, Gloo, Network
+from nodes import Nodes
+from oracle import CURRENT_GLOO, Endpoint, at, endpoints
+from states import MIB
+
+IB_DETECT = f"{PATIENT} {PREFIX}/bin/ib-detect"
+
+
+@pytest.fixture(scope="module", params=list(NETWORKS))
+def network(request: pytest.FixtureRequest, nodes: Nodes) -> Network:
+    nodes.wire(*NETWORKS[request.param].setups)
+    return NETWORKS[request.param]
+
+
+def allreduce(nodes: Nodes, seconds: int = 120) -> str:
+    return f"{CURRENT_GLOO} {MIB // 4} {seconds} {nodes.new_folder()}"
+
+
+def sums_right(results: list[Result]) -> bool:
+    return all(result.status == 0 and result.stdout.endswith("\nright sum\n") for result in results)
+
+
+def gloo_by_hand(nodes: Nodes, pair: Sequence[Endpoint], seconds: int) -> list[Result]:
+    job = allreduce(nodes, seconds)
+    return nodes.run(*(f"{at(place)} {job}" for place in pair))
+
+
+def test_gloo_fares_as_the_network_claims(nodes: Nodes, network: Network) -> None:
+    """Tests the rig. Gloo needs a fraction of the two seconds after which it counts as hung."""
+    choices = [endpoints(guest) for guest in nodes.guests]
+    if network.gloo is Gloo.FAILS:
+        pairs = list(itertools.product(*choices))
+    else:
+        pairs = [tuple(max(place for place in places if place <= ("rxe0", 1, 1))
+                       for places in choices)]
+    works = network.gloo is Gloo.WORKS
+    for pair in pairs:
+        results = gloo_by_hand(nodes, pair, 120 if works else 2)
+        assert sums_right(results) == works, results
+
+
+def test_every_rank_starts_where_gloo_works_or_none_does(nodes: Nodes, network: Network) -> None:
+    peers = nodes.new_folder()
+    results = nodes.run(f"{IB_DETECT} run --peers {peers} -- {allreduce(nodes)}")
+    if network.gloo is Gloo.FAILS:
+        assert [(result.status, result.stdout) for result in results] == [(1, "")] * 2, results
+    else:
+        assert sums_right(results), results
+        assert list(nodes.on_host(peers).iterdir()) == []
