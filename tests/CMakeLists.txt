@@ -1,9 +1,15 @@
 find_package(GTest REQUIRED CONFIG)
 include(GoogleTest)
 
+add_library(fake_machine STATIC unit/fake_machine.cpp)
+target_include_directories(fake_machine PUBLIC unit)
+target_link_libraries(fake_machine PUBLIC ibdetect_commands)
+
 file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)
+list(FILTER unit_sources EXCLUDE REGEX "/fake_machine.cpp$")
 add_executable(unit_tests ${unit_sources})
-target_link_libraries(unit_tests PRIVATE ibdetect_commands GTest::gmock_main)
+target_link_libraries(unit_tests PRIVATE fake_machine GTest::gmock_main)
+target_compile_definitions(unit_tests PRIVATE IBDETECT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 # Optimizing the tests themselves would only slow the build.
 target_compile_options(unit_tests PRIVATE -O0)
 gtest_discover_tests(unit_tests PROPERTIES LABELS unit DISCOVERY_TIMEOUT 60)

@@ -7,7 +7,11 @@
 
 namespace ibdetect {
 
-enum class Check { build, device, port, traffic, gloo, cuda, rocm, ipu, gpudirect };
+/// One value for each row of checks.def, such as Check::build, Check::port and Check::cuda.
+enum class Check {
+#define IBDETECT_CHECK(name, ...) name,
+#include "ibdetect/checks.def"
+};
 
 /// When Gloo's InfiniBand transport is enabled.
 enum class Mode {

@@ -3,7 +3,7 @@
 #include <CLI/CLI.hpp>
 
 #include "ibdetect/detect.h"
-#include "support/names.h"
+#include "model/checks.h"
 
 namespace ibdetect {
 namespace {
@@ -17,63 +17,18 @@ constexpr const char* examples = R"help(Examples:
   ib-detect --target nodes/gpu1.json     decide for that machine, from a login node
   ib-detect compare nodes                find the odd machines
 
-Checks: build, device, port, traffic, gloo, cuda, rocm, ipu, gpudirect.
+Checks: @checks@.
 Each setting is also an environment variable: IBDETECT_MODE, IBDETECT_VERBS_ROOT and so on.
 Exit status: 0 yes, 1 no, 2 bad usage or input, 3 could not tell.)help";
 
-template <class Take>
-void add_parsed(CLI::App& app, const std::string& flag, const char* type, const char* help,
-                Take take) {
-  const auto each = [=](const std::string& text) { take(text, flag); };
-  app.add_option(flag)->description(help)->type_name(type)->each(each)->multi_option_policy(
-      CLI::MultiOptionPolicy::TakeAll);
-}
-
-void add_question(CLI::App& app, Options& options) {
-  const auto adds_to = [](std::vector<Check>& checks) {
-    return [&checks](const std::string& text, const std::string& flag) {
-      for (const Check check : parse_checks(text, flag)) checks.push_back(check);
-    };
-  };
-  add_parsed(app, "--require", "LIST", "Checks that must pass; they decide the exit status",
-             adds_to(options.require));
-  add_parsed(app, "--with", "LIST", "Further checks to run", adds_to(options.with));
-  app.add_option("--device", options.device, "Select only from this device or port")
-      ->type_name("NAME[:PORT]");
-  add_parsed(app, "--min-ports", "N", "Require this many usable ports",
-             [&](const std::string& text, const std::string& flag) {
-               if (contains(text, "."))
-                 throw Error(flag + ": '" + text + "' is not a whole number");
-               options.min_ports = static_cast<int>(parse_positive(text, flag));
-             });
-  add_parsed(app, "--min-rate", "GBPS", "Require ports of at least this rate",
-             [&](const std::string& text, const std::string& flag) {
-               options.min_rate = parse_positive(text, flag);
-             });
-}
-
-void add_settings(CLI::App& app, Options& options) {
-  add_parsed(app, "--mode", "auto|on|off",
-             "auto needs the library and a device; on, only the library",
-             [&](const std::string& text, const std::string& flag) {
-               options.mode = parse_mode(text, flag);
-             });
-  app.add_option("--verbs-root", options.verbs_root, "The only prefix to search for libibverbs")
-      ->type_name("DIR");
-  app.add_option("--devinfo", options.devinfo, "The ibv_devinfo to run")->type_name("FILE");
-  add_parsed(app, "--timeout", "SECONDS", "The deadline for each tool that is run (default 20)",
-             [&](const std::string& text, const std::string& flag) {
-               options.timeout = parse_positive(text, flag);
-             });
-  app.add_option("--compiler", options.compiler,
-                 "The compiler for the link test (default CC, CXX, then cc)")
-      ->type_name("COMMAND");
-  app.add_option("--sysroot", options.sysroot, "The root of the files that the linker sees")
-      ->type_name("DIR");
-  add_parsed(app, "--target", "SNAPSHOT", "Take devices and GPUs from these snapshots or folders",
-             [&](const std::string& text, const std::string&) { options.target.push_back(text); });
-  app.add_option("--replay", options.replay, "Report on a snapshot, in place of this machine")
-      ->type_name("SNAPSHOT");
+void add_settings(CLI::App& app, Settings& settings) {
+  for (const Setting& setting : setting_table()) {
+    app.add_option(setting.flag())
+        ->description(setting.help)
+        ->type_name(setting.value_name)
+        ->each([&](const std::string& text) { setting.read(settings, text, setting.flag()); })
+        ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+  }
 }
 
 void add_commands(CLI::App& app, Invocation& call) {
@@ -101,9 +56,11 @@ void reject_misplaced_options(const CLI::App& app, const Invocation& call) {
   if (call.command != "check") misplaced = {"--quiet", "--verbose"};
   if (call.command != "check" && call.command != "compare") misplaced.emplace_back("--format");
   if (call.command == "snapshot" || call.command == "compare") misplaced.emplace_back("--target");
-  if (call.command == "compare")
-    append(misplaced,
-           {"--replay", "--verbs-root", "--devinfo", "--compiler", "--sysroot", "--timeout"});
+  if (call.command == "compare") misplaced.emplace_back("--replay");
+  for (const Setting& setting : setting_table()) {
+    if (call.command == "compare" && setting.on_replay == Setting::OnReplay::recorded)
+      misplaced.push_back(setting.flag());
+  }
   for (const std::string& flag : misplaced) {
     if (app.count(flag) > 0) throw Error(flag + " does not apply to " + call.command);
   }
@@ -120,7 +77,8 @@ Invocation parse_arguments(int argc, const char* const* argv) {
   CLI::App app("Decides whether Gloo can use InfiniBand, says why, and configures builds to match.",
                "ib-detect");
   app.option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
-  app.fallthrough()->require_subcommand(0, 1)->footer(examples);
+  app.fallthrough()->require_subcommand(0, 1)->footer(
+      replace_all(examples, "@checks@", join(check_names(), ", ")));
   app.get_formatter()->column_width(28);
   app.set_version_flag("--version", "ib-detect " IBDETECT_VERSION, "Print the version and exit");
   app.add_option("--format", call.format, "text, json, junit or github (compare: text or json)")
@@ -128,8 +86,7 @@ Invocation parse_arguments(int argc, const char* const* argv) {
   app.add_flag("-q,--quiet", call.quiet, "Print nothing, and stop once the exit status is certain");
   app.add_flag("-v,--verbose", call.verbose,
                "Also list every place searched, and why each candidate lost");
-  add_question(app, call.options);
-  add_settings(app, call.options);
+  add_settings(app, call.settings);
   app.option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::Throw);
   add_commands(app, call);
   try {

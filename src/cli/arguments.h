@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "ibdetect/options.h"
+#include "model/settings.h"
 #include "support/text.h"
 
 namespace ibdetect {
@@ -10,7 +10,7 @@ namespace ibdetect {
 struct Invocation {
   std::string command;  ///< check, env, flags, snapshot or compare; empty to print `help`
   std::string help;
-  Options options;
+  Settings settings;
   std::string format = "text";
   bool quiet = false;
   bool verbose = false;

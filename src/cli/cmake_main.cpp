@@ -1,50 +1,81 @@
-// The program that the CMake package runs. It takes NAME=VALUE arguments and prints a CMake script.
+// The program that the CMake package runs. It takes KEY=VALUE arguments and prints a CMake script.
 #include <cstdio>
-#include <map>
 
 #include "cli/interrupt.h"
+#include "detect/examine.h"
 #include "ibdetect/detect.h"
 #include "render/render.h"
-#include "support/names.h"
 
 namespace ibdetect {
 namespace {
 
-Options options_from(std::map<std::string, std::string> given) {
-  Options options;
-  if (!given["mode"].empty()) options.mode = parse_mode(given["mode"], "IBDETECT_MODE");
-  if (!given["timeout"].empty())
-    options.timeout = parse_positive(given["timeout"], "IBDETECT_TIMEOUT");
-  if (!given["require"].empty()) options.require = parse_checks(given["require"], "COMPONENTS");
-  if (!given["with"].empty()) options.with = parse_checks(given["with"], "OPTIONAL_COMPONENTS");
-  options.verbs_root = given["verbs_root"];
-  options.devinfo = given["devinfo"];
-  options.compiler = given["compiler"];
-  options.sysroot = given["sysroot"];
-  options.target = split(given["target"], ";");
-  options.traffic_program = given["traffic_program"];
+template <class Field>
+struct Key {
+  const char* name;
+  Field BuildContext::*field;
+};
 
-  BuildContext& build = options.build;
-  build.is_cmake = true;
-  build.link_only = parse_switch(given["link_only"]).value_or(false);
-  build.compiler_flags = split_words(given["flags"]);
-  append(build.compiler_flags, split(given["flag_list"], ";"));
-  build.prefixes = split(given["prefixes"], ";");
-  build.library_dirs = split(given["library_dirs"], ";");
-  build.include_dirs = split(given["include_dirs"], ";");
-  build.ignored_dirs = split(given["ignored_dirs"], ";");
-  build.cross_compiling = parse_switch(given["cross"]).value_or(false);
-  build.use_ibverbs = parse_switch(given["use_ibverbs"]);
-  build.gloo_root = given["gloo_root"];
-  build.cuda_root = given["cuda_root"];
-  build.cuda_compiler = given["cuda_compiler"];
-  build.cuda_host_compiler = given["cuda_host_compiler"];
-  build.cuda_architectures = given["cuda_architectures"];
-  build.rocm_root = given["rocm_root"];
-  build.hip_architectures = given["hip_architectures"];
-  build.poplar_root = given["poplar_root"];
-  options.cancel = InterruptGuard::flag();
-  return options;
+constexpr std::array<Key<std::string>, 8> text_keys = {{
+    {"gloo_root", &BuildContext::gloo_root},
+    {"cuda_root", &BuildContext::cuda_root},
+    {"cuda_compiler", &BuildContext::cuda_compiler},
+    {"cuda_host_compiler", &BuildContext::cuda_host_compiler},
+    {"cuda_architectures", &BuildContext::cuda_architectures},
+    {"rocm_root", &BuildContext::rocm_root},
+    {"hip_architectures", &BuildContext::hip_architectures},
+    {"poplar_root", &BuildContext::poplar_root},
+}};
+constexpr std::array<Key<Strings>, 5> list_keys = {{
+    {"flag_list", &BuildContext::compiler_flags},
+    {"prefixes", &BuildContext::prefixes},
+    {"library_dirs", &BuildContext::library_dirs},
+    {"include_dirs", &BuildContext::include_dirs},
+    {"ignored_dirs", &BuildContext::ignored_dirs},
+}};
+constexpr std::array<Key<bool>, 2> switch_keys = {{
+    {"link_only", &BuildContext::link_only},
+    {"cross", &BuildContext::cross_compiling},
+}};
+
+/// Throws Error for a key that it does not know, which would otherwise be lost in silence.
+void take_argument(const std::string& key, const std::string& value, Settings& settings) {
+  for (const Setting& setting : setting_table()) {
+    if (key != setting.name) continue;
+    if (!value.empty()) setting.read(settings, value, setting.variable());
+    return;
+  }
+  BuildContext& build = settings.build;
+  for (const auto& [name, field] : text_keys) {
+    if (key == name) return static_cast<void>(build.*field = value);
+  }
+  for (const auto& [name, field] : list_keys) {
+    if (key == name) return append(build.*field, split(value, ";"));
+  }
+  for (const auto& [name, field] : switch_keys) {
+    if (key == name) return static_cast<void>(build.*field = parse_switch(value).value_or(false));
+  }
+  if (key == "flags") {
+    append(build.compiler_flags, split_words(value));
+  } else if (key == "use_ibverbs") {
+    build.use_ibverbs = parse_switch(value);
+  } else if (key == "traffic_program") {
+    settings.traffic_program = value;
+  } else {
+    throw Error("'" + key + "' is not a key that ib-detect-cmake knows");
+  }
+}
+
+std::string answer_for_cmake(const Strings& arguments) {
+  const Project& gloo = find_project("gloo");
+  Settings settings;
+  settings.build.is_cmake = true;
+  settings.plan_variables = gloo.variables();
+  for (const std::string& word : arguments)
+    take_argument(word.substr(0, word.find('=')), std::string(after(word, "=")), settings);
+  const InterruptGuard guard;
+  settings.cancel = InterruptGuard::flag();
+  const Examination seen = examine(settings);
+  return render_cmake(seen.report, plan_build(gloo, seen));
 }
 
 }  // namespace
@@ -53,11 +84,7 @@ Options options_from(std::map<std::string, std::string> given) {
 int main(int argc, char** argv) {
   using namespace ibdetect;
   try {
-    std::map<std::string, std::string> given;
-    for (const std::string& word : Strings(argv + 1, argv + argc))
-      given[word.substr(0, word.find('='))] = after(word, "=");
-    const InterruptGuard guard;
-    const std::string script = render_cmake(detect(options_from(given)));
+    const std::string script = answer_for_cmake({argv + 1, argv + argc});
     return std::fputs(script.c_str(), stdout) >= 0 && std::fflush(stdout) == 0 ? 0 : 1;
   } catch (const std::exception& error) {
     static_cast<void>(std::fputs(printable(error.what()).c_str(), stderr));

@@ -1,6 +1,7 @@
 #include "cli/interrupt.h"
 
 #include <csignal>
+#include <cstdio>
 #include <initializer_list>
 
 namespace ibdetect {
@@ -27,14 +28,17 @@ void handle_stop_signals(void (*handler)(int)) {
 
 }  // namespace
 
-InterruptGuard::InterruptGuard() {
+InterruptGuard::InterruptGuard(const char* last_words) : last_words_(last_words) {
   static_cast<void>(std::signal(SIGCHLD, SIG_DFL));  // an inherited SIG_IGN loses exit statuses
   handle_stop_signals(note_signal);
 }
 
 InterruptGuard::~InterruptGuard() {
   handle_stop_signals(SIG_DFL);
-  if (interrupted) static_cast<void>(std::raise(signal_caught));
+  if (!interrupted) return;
+  static_cast<void>(std::fputs(last_words_, stdout));
+  static_cast<void>(std::fflush(stdout));
+  static_cast<void>(std::raise(signal_caught));
 }
 
 const std::atomic<bool>* InterruptGuard::flag() { return &interrupted; }

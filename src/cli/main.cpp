@@ -7,6 +7,7 @@
 #include "cli/arguments.h"
 #include "cli/interrupt.h"
 #include "cluster/compare.h"
+#include "detect/examine.h"
 #include "detect/recorded.h"
 #include "host/files.h"
 #include "ibdetect/detect.h"
@@ -35,7 +36,7 @@ void print_aside(const std::string& text) { static_cast<void>(std::fputs(text.c_
 
 void remark(const Strings& lines) {
   for (const std::string& line : lines)
-    print_aside((starts_with(line, " ") ? "" : "ib-detect: ") + line + "\n");
+    print_aside((starts_with(line, " ") ? "" : "ib-detect: ") + printable(line) + "\n");
 }
 
 std::string from_environment(const std::string& name) {
@@ -45,21 +46,25 @@ std::string from_environment(const std::string& name) {
 
 /// Calls `probe` so that an interrupt leaves no child or temporary file behind.
 template <class Probe>
-auto guarded(Probe probe, Options options) {
-  const InterruptGuard guard;
+auto guarded(Probe probe, Settings options, const char* last_words = "") {
+  const InterruptGuard guard(last_words);
   options.cancel = InterruptGuard::flag();
   return probe(options);
 }
 
+Examination examine_guarded(const Settings& settings, const char* last_words = "") {
+  return guarded([](const Settings& given) { return examine(given); }, settings, last_words);
+}
+
 int run_check(Invocation call) {
-  call.options.stop_early = call.quiet;
-  const Report report = guarded(detect, call.options);
+  call.settings.stop_early = call.quiet;
+  const Report report = examine_guarded(call.settings).report;
   if (!call.quiet) {
     const bool terminal = ::isatty(STDOUT_FILENO) != 0;
     const bool colour =
         terminal && from_environment("NO_COLOR").empty() && from_environment("TERM") != "dumb";
-    if (terminal && !call.options.replay.empty())
-      remark({"replaying " + printable(call.options.replay)});
+    if (terminal && !call.settings.replay.empty())
+      remark({"replaying " + printable(call.settings.replay)});
     print(call.format == "json"     ? render_json(report)
           : call.format == "junit"  ? render_junit(report)
           : call.format == "github" ? render_github(report)
@@ -70,37 +75,42 @@ int run_check(Invocation call) {
                                           : exit_unknown;
 }
 
-int finish_script(const Report& report, const Script& script) {
-  remark(explain_trouble(report));
-  remark(script.remarks);
-  if (::isatty(STDOUT_FILENO) == 0) {
-    print(script.text);
-  } else {
-    for (const std::string& line : split(script.text, "\n")) print(printable(line) + "\n");
-  }
-  return report.requirements_met && (script.honours_mode || report.mode != Mode::on) ? exit_yes
-                                                                                     : exit_no;
+void print_script(const std::string& text) {
+  if (::isatty(STDOUT_FILENO) == 0) return print(text);
+  for (const std::string& line : split(text, "\n")) print(printable(line) + "\n");
 }
 
-int run_env(const Invocation& call) {
-  const Report report = guarded(detect, call.options);
-  return finish_script(report, render_env(report, from_environment));
+int run_env(Invocation call) {
+  call.settings.plan_variables = job_variables();
+  const Examination seen = examine_guarded(call.settings, failing_script);
+  const JobPlan plan = plan_job(seen);
+  remark(explain_trouble(seen.report));
+  remark(plan.remarks);
+  print_script(render_env(plan));
+  return plan.may_start ? exit_yes : exit_no;
 }
 
 int run_flags(Invocation call) {
-  for (const Check backend : find_project(call.project).backends)
-    call.options.with.push_back(backend);
-  const Report report = guarded(detect, call.options);
-  return finish_script(report, render_flags(call.project, report, from_environment));
+  const Project& project = find_project(call.project);
+  for (const Check backend : project.backends()) call.settings.with.push_back(backend);
+  call.settings.plan_variables = project.variables();
+  call.settings.build.is_cmake = true;
+  const Examination seen = examine_guarded(call.settings);
+  const BuildPlan plan = plan_build(project, seen);
+  remark(explain_trouble(seen.report));
+  remark(plan.remarks);
+  remark(plan.warnings);
+  print_script(render_flags(plan));
+  return plan.succeeds ? exit_yes : exit_no;
 }
 
 int run_snapshot(const Invocation& call) {
-  const std::string& source = call.options.replay;
+  const std::string& source = call.settings.replay;
   Recording recording =
-      source.empty() ? guarded(record_this_machine, call.options) : read_snapshot(source);
+      source.empty() ? guarded(record_this_machine, call.settings) : read_snapshot(source);
   const std::string path = replace_all(
       call.output, "%h", replace_all(ReplayHost(recording).system("hostname"), "/", "_"));
-  const Report report = replay(recording, source, call.options);
+  const Report report = replay(recording, source, call.settings).report;
   if (call.redact) recording = redact(recording);
   if (path.empty() || path == "-") {
     print(format_snapshot(recording));
@@ -122,20 +132,19 @@ int run_compare(const Invocation& call) {
                     ? "\r\033[K"
                     : "\rcomparing " + std::to_string(done) + "/" + std::to_string(total));
   };
-  const Comparison comparison = compare_snapshots(call.files, call.options, show_progress);
+  const Comparison comparison = compare_snapshots(call.files, call.settings, show_progress);
   for (const NodeNote& note : comparison.unreadable) remark({printable(note.text)});
   print(call.format == "json" ? render_json(comparison) : render_text(comparison));
   if (!comparison.unreadable.empty()) return exit_bad_input;
   return comparison.alike() && comparison.falling_short.empty() ? exit_yes : exit_no;
 }
 
-/// eval discards our exit status, so `env --require` must fail through its output, even where the
-/// arguments could not be parsed.
-bool guards_a_job(const Strings& words) {
-  const auto is_requirement = [](const std::string& word) {
-    return starts_with(word, "--req") || starts_with(word, "--min-");
-  };
-  return has(words, "env") && std::any_of(words.begin(), words.end(), is_requirement);
+/// Goes by the words alone, because `env` must fail through its output even if they do not parse.
+bool is_env_command(const Strings& words) {
+  const Strings commands = {"check", "env", "flags", "snapshot", "compare"};
+  const auto command =
+      std::find_first_of(words.begin(), words.end(), commands.begin(), commands.end());
+  return command != words.end() && *command == "env";
 }
 
 int run(const Invocation& call) {
@@ -157,7 +166,8 @@ int main(int argc, char** argv) {
     return run(parse_arguments(argc, argv));
   } catch (const std::exception& error) {
     remark({printable(error.what())});
-    if (guards_a_job({argv + 1, argv + argc})) static_cast<void>(std::puts("false"));
+    if (is_env_command({argv + 1, argv + argc}))
+      static_cast<void>(std::fputs(failing_script, stdout));
     return exit_bad_input;
   }
 }

@@ -7,8 +7,8 @@
 #include "detect/recorded.h"
 #include "detect/settings.h"
 #include "ibdetect/detect.h"
+#include "model/checks.h"
 #include "snapshot/file.h"
-#include "support/names.h"
 #include "support/path.h"
 
 namespace ibdetect {
@@ -65,11 +65,11 @@ std::vector<Node> list_nodes(const Strings& paths, Comparison& comparison) {
 
 }  // namespace
 
-Comparison compare_snapshots(const Strings& paths, const Options& options,
+Comparison compare_snapshots(const Strings& paths, const Settings& options,
                              const Progress& progress) {
-  Options question = options;
+  Settings question = options;
   question.mode = options.mode.value_or(Mode::automatic);
-  question.with.insert(question.with.end(), backend_checks.begin(), backend_checks.end());
+  for (const BackendInfo& backend : backend_table) question.with.push_back(backend.check);
   recorded_settings(question, {});  // a bad option is nobody's file's fault
 
   Comparison comparison;
@@ -84,7 +84,7 @@ Comparison compare_snapshots(const Strings& paths, const Options& options,
       std::optional<Profile> profile;
       try {
         const Recording recording = read_snapshot(node.file);
-        const Report report = replay(recording, node.file, question);
+        const Report report = replay(recording, node.file, question).report;
         node.host = excerpt(ReplayHost(recording).system("hostname"));
         node.trouble = shortfall(report);
         profile = profile_of(report);

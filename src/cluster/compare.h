@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "cluster/comparison.h"
+#include "model/settings.h"
 
 namespace ibdetect {
 
@@ -11,7 +12,7 @@ using Progress = std::function<void(std::size_t, std::size_t)>;
 
 /// Replays each snapshot, or folder of them, and keeps only its profile. A bad file is listed in
 /// the result and hides no other. Throws Error for bad options.
-Comparison compare_snapshots(const Strings& paths, const Options& options,
+Comparison compare_snapshots(const Strings& paths, const Settings& options,
                              const Progress& progress);
 
 }  // namespace ibdetect

@@ -1,5 +1,7 @@
 #include "cluster/comparison.h"
 
+#include "model/checks.h"
+
 namespace ibdetect {
 namespace {
 
@@ -62,7 +64,8 @@ Profile profile_of(const Report& report) {
   Profile profile;
   auto& fields = profile.fields;
   profile.summary = fields["verdict"] = verdict_word(report);
-  for (const Check check : {Check::build, Check::device, Check::port}) {
+  for (const Check check : every_check()) {
+    if (!info_of(check).is_standard()) continue;
     fields[to_string(check) + std::string(" check")] = to_string(report.status(check));
   }
   profile_ports(report, profile);

@@ -6,17 +6,30 @@
 #include "ibdetect/detect.h"
 #include "snapshot/file.h"
 #include "support/path.h"
-#include "verdict/verdict.h"
+
+#include "detect/examine.h"
 
 namespace ibdetect {
 namespace {
 
-Settings settings_of(const Recording& recording, const std::string& path, const Options& options) {
+Settings settings_of(const Recording& recording, const std::string& path, const Settings& given) {
   try {
-    return recorded_settings(options, recording);
+    return recorded_settings(given, recording);
   } catch (const Error& error) {
     throw Error(path + ": " + error.what());
   }
+}
+
+Machine examine_target(const std::string& path, const Settings& settings) {
+  const Recording recording = read_snapshot(path);
+  Settings question = settings;
+  question.mode = Mode::automatic;
+  question.stop_early = false;
+  ReplayHost host(recording);
+  Machine machine = std::move(
+      gather(host, settings_of(recording, path, question), Hardware::always).machines.at(0));
+  machine.label = or_else(name_of(path), path);
+  return machine;
 }
 
 }  // namespace
@@ -39,22 +52,16 @@ Strings snapshot_paths(const Strings& paths) {
   return files;
 }
 
-Report replay(const Recording& recording, const std::string& path, const Options& options) {
-  const Settings settings = settings_of(recording, path, options);
+Examination replay(const Recording& recording, const std::string& path, const Settings& given) {
   ReplayHost host(recording);
-  return judge(gather(host, settings, Hardware::unless_cross), settings);
+  return examine(host, settings_of(recording, path, given));
 }
 
-Machine examine_target(const std::string& path, const Settings& settings) {
-  const Recording recording = read_snapshot(path);
-  Options question = settings;
-  question.mode = Mode::automatic;
-  question.stop_early = false;
-  ReplayHost host(recording);
-  Machine machine = std::move(
-      gather(host, settings_of(recording, path, question), Hardware::always).machines.at(0));
-  machine.label = or_else(name_of(path), path);
-  return machine;
+std::vector<Machine> examine_targets(const Settings& settings) {
+  std::vector<Machine> targets;
+  for (const std::string& path : snapshot_paths(settings.target))
+    targets.push_back(examine_target(path, settings));
+  return targets;
 }
 
 }  // namespace ibdetect

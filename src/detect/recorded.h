@@ -3,6 +3,7 @@
 #include <string>
 
 #include "host/recording.h"
+#include "model/examination.h"
 #include "model/facts.h"
 
 // Answers that come from snapshots.
@@ -11,10 +12,10 @@ namespace ibdetect {
 /// The paths, with each folder replaced by its *.json files. Throws Error if one has none.
 Strings snapshot_paths(const Strings& paths);
 
-/// The report that a live run gave. `path` is for error messages.
-Report replay(const Recording& recording, const std::string& path, const Options& options);
+/// What a live run gave. `path` is for error messages.
+Examination replay(const Recording& recording, const std::string& path, const Settings& given);
 
-/// The machine in a snapshot, examined for the checks that `settings` asks for.
-Machine examine_target(const std::string& path, const Settings& settings);
+/// The machines in the snapshots of `settings.target`, examined for the checks that it asks for.
+std::vector<Machine> examine_targets(const Settings& settings);
 
 }  // namespace ibdetect

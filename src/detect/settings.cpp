@@ -2,56 +2,38 @@
 
 #include "host/live_host.h"
 #include "ibdetect/detect.h"
-#include "support/names.h"
 
 namespace ibdetect {
 namespace {
 
 constexpr double longest_timeout = 86400;
 
-struct TextSetting {
-  const char* name;
-  std::string Options::*field;
-};
-constexpr std::array<TextSetting, 4> text_settings = {{{"verbs_root", &Options::verbs_root},
-                                                       {"devinfo", &Options::devinfo},
-                                                       {"compiler", &Options::compiler},
-                                                       {"sysroot", &Options::sysroot}}};
-
-Settings checked_question(const Options& options) {
-  Settings settings;
-  static_cast<Options&>(settings) = options;
-  if (options.timeout && !(*options.timeout > 0)) throw Error("the timeout must be above 0");
-  if (options.min_ports < 0 || !(options.min_rate >= 0))
-    throw Error("a minimum cannot be negative");
-  if (options.min_ports > 0 || options.min_rate > 0) settings.require.push_back(Check::port);
-  if (contains(options.device, ":")) {
-    const std::string port = options.device.substr(options.device.rfind(':') + 1);
-    if (options.device[0] == ':' || std::to_string(leading_int(port).value_or(0)) != port ||
-        port == "0") {
-      throw Error("--device: '" + options.device +
-                  "' is not NAME or NAME:PORT, with a port from 1");
-    }
+/// The library's caller fills in the fields directly, so each gets the check that its flag gets.
+Settings checked_question(const Settings& given) {
+  Settings scratch;
+  for (const Setting& setting : setting_table()) {
+    const std::string text = setting.write(given);
+    if (!text.empty()) setting.read(scratch, text, setting.flag());
   }
-  if (options.mode) settings.mode_source = options.build.is_cmake ? "IBDETECT_MODE" : "--mode";
+  Settings settings = given;
+  settings.mode_source = or_else(given.mode_source, scratch.mode_source);
+  if (given.min_ports > 0 || given.min_rate > 0) settings.require.push_back(Check::port);
   return settings;
 }
 
+/// Without a mode of our own, the user's switch for Gloo or for PyTorch is the mode.
 void inherit_mode(Host& host, Settings& settings) {
-  const auto take = [&](Mode mode, const char* source) {
-    settings.mode = mode;
+  const auto take = [&](bool on, const char* source) {
+    settings.mode = on ? Mode::on : Mode::off;
     settings.mode_source = source;
   };
-  const std::string own = host.env("IBDETECT_MODE");
-  if (!trim(own).empty()) return take(parse_mode(own, "IBDETECT_MODE"), "IBDETECT_MODE");
-  if (const auto& on = settings.build.use_ibverbs)
-    return take(*on ? Mode::on : Mode::off, "USE_IBVERBS");
+  if (const auto& on = settings.build.use_ibverbs) return take(*on, "USE_IBVERBS");
   const std::string pytorch = host.env("USE_GLOO_IBVERBS");
   if (trim(pytorch).empty()) return;
   const auto on = parse_switch(pytorch);
   if (!on)
     throw Error("USE_GLOO_IBVERBS: '" + pytorch + "' is not 1/0, ON/OFF, yes/no or true/false");
-  take(*on ? Mode::on : Mode::off, "USE_GLOO_IBVERBS");
+  take(*on, "USE_GLOO_IBVERBS");
 }
 
 /// Each entry may be a list, unless it names a file as it stands.
@@ -63,11 +45,25 @@ Strings split_targets(Host& host, const Strings& entries) {
   return targets;
 }
 
+void make_paths_absolute(Host& host, Settings& settings) {
+  settings.verbs_root = host.absolute(settings.verbs_root);
+  if (contains(settings.devinfo, "/")) settings.devinfo = host.absolute(settings.devinfo);
+  if (settings.sysroot.empty()) return;
+  const std::string sysroot = host.absolute(settings.sysroot);
+  if (!host.is_dir(sysroot)) throw Error("the sysroot " + sysroot + " is not a folder");
+  settings.sysroot = host.real_path(sysroot);
+}
+
 }  // namespace
 
-Settings resolve_settings(const Options& options) {
+Settings resolve_settings(const Settings& given) {
   LiveHost host(0, nullptr);
-  Settings settings = checked_question(options);
+  Settings settings = checked_question(given);
+  for (const Setting& setting : setting_table()) {
+    if (setting.given == Setting::Given::as_flag || !setting.write(settings).empty()) continue;
+    const std::string text = host.env(setting.variable());
+    if (!trim(text).empty()) setting.read(settings, text, setting.variable());
+  }
   if (!settings.mode) inherit_mode(host, settings);
   if (settings.build.link_only) {
     settings.require = {Check::build};
@@ -77,48 +73,42 @@ Settings resolve_settings(const Options& options) {
       settings.mode_source = "the link component";
     }
   }
-  for (const auto& [name, field] : text_settings) {
-    settings.*field = or_else(settings.*field, host.env("IBDETECT_" + upper(name)));
-  }
-  const std::string timeout = host.env("IBDETECT_TIMEOUT");
-  if (!settings.timeout && !timeout.empty())
-    settings.timeout = parse_positive(timeout, "IBDETECT_TIMEOUT");
   settings.timeout = std::min(settings.seconds(), longest_timeout);
-  if (settings.target.empty()) settings.target = {host.env("IBDETECT_TARGET")};
   settings.target = split_targets(host, settings.target);
-
-  settings.verbs_root = host.absolute(settings.verbs_root);
-  settings.sysroot = host.absolute(settings.sysroot);
-  if (contains(settings.devinfo, "/")) settings.devinfo = host.absolute(settings.devinfo);
-  if (!settings.sysroot.empty() && !host.is_dir(settings.sysroot)) {
-    throw Error("the sysroot " + settings.sysroot + " is not a folder");
-  }
-  if (!settings.sysroot.empty()) settings.sysroot = host.real_path(settings.sysroot);
+  make_paths_absolute(host, settings);
   return settings;
 }
 
 void record_settings(const Settings& settings, Recording& recording) {
-  for (const auto& [name, field] : text_settings) recording.settings[name] = settings.*field;
-  recording.settings["timeout"] = format_decimal(std::max(settings.seconds(), 0.001));
-  recording.settings["mode"] = to_string(settings.chosen_mode());
+  Settings in_force = settings;
+  in_force.mode = settings.chosen_mode();
+  in_force.timeout = settings.seconds();
+  for (const Setting& setting : setting_table()) {
+    if (setting.on_replay != Setting::OnReplay::given)
+      recording.settings[setting.name] = setting.write(in_force);
+  }
   recording.settings["mode_source"] = settings.mode_source;
 }
 
-Settings recorded_settings(const Options& options, const Recording& recording) {
-  const auto recorded = [&](const char* name, const char* otherwise) {
+Settings recorded_settings(const Settings& given, const Recording& recording) {
+  const auto recorded = [&](const char* name) {
     const auto found = recording.settings.find(name);
-    return found == recording.settings.end() ? std::string(otherwise) : found->second;
+    return found == recording.settings.end() ? std::string() : found->second;
   };
-  Settings settings = checked_question(options);
-  settings.build = {};
-  settings.target.clear();
-  settings.traffic_program.clear();
-  for (const auto& [name, field] : text_settings) settings.*field = recorded(name, "");
-  settings.timeout = parse_positive(recorded("timeout", "20"), "the recorded timeout");
-  if (!settings.mode) {
-    settings.mode = parse_mode(recorded("mode", "auto"), "the recorded mode");
-    settings.mode_source = excerpt(recorded("mode_source", ""));
+  const Settings question = checked_question(given);
+  Settings settings;
+  settings.stop_early = question.stop_early;
+  settings.plan_variables = question.plan_variables;
+  for (const Setting& setting : setting_table()) {
+    std::string text = setting.write(question);
+    const bool takes_recorded =
+        setting.on_replay == Setting::OnReplay::recorded ||
+        (setting.on_replay == Setting::OnReplay::given_else_recorded && text.empty());
+    if (takes_recorded) text = recorded(setting.name);
+    if (!text.empty()) setting.read(settings, text, std::string("the recorded ") + setting.name);
   }
+  settings.target.clear();
+  settings.mode_source = question.mode ? question.mode_source : excerpt(recorded("mode_source"));
   return settings;
 }
 

@@ -6,10 +6,10 @@
 namespace ibdetect {
 
 /// Checks the options and fills in what the environment says. Throws Error.
-Settings resolve_settings(const Options& options);
+Settings resolve_settings(const Settings& given);
 
 void record_settings(const Settings& settings, Recording& recording);
-/// The question in `options`, under the search settings that were recorded. Throws Error.
-Settings recorded_settings(const Options& options, const Recording& recording);
+/// The question in `given`, under the search settings that were recorded. Throws Error.
+Settings recorded_settings(const Settings& given, const Recording& recording);
 
 }  // namespace ibdetect

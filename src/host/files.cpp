@@ -86,10 +86,10 @@ Answer answer_for(int error) {
 Answer file_kind(const std::string& path) {
   struct stat info {};
   if (::stat(path.c_str(), &info) != 0) return answer_for(errno);
-  if (S_ISDIR(info.st_mode)) return {Outcome::ok, "dir"};
-  if (!S_ISREG(info.st_mode)) return {Outcome::ok, "special"};
-  if (static_cast<std::size_t>(info.st_size) > large_file_bytes) return {Outcome::ok, "large"};
-  return {Outcome::ok, (info.st_mode & 0111) != 0 ? "program" : "file"};
+  FileKind kind = (info.st_mode & 0111) != 0 ? FileKind::program : FileKind::file;
+  if (static_cast<std::size_t>(info.st_size) > large_file_bytes) kind = FileKind::large;
+  if (!S_ISREG(info.st_mode)) kind = S_ISDIR(info.st_mode) ? FileKind::dir : FileKind::special;
+  return {Outcome::ok, to_string(kind)};
 }
 
 Answer link_text(const std::string& path) {

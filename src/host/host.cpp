@@ -1,8 +1,15 @@
 #include "host/host.h"
 
+#include <array>
+
 #include "support/path.h"
 
 namespace ibdetect {
+
+const char* to_string(FileKind kind) {
+  constexpr std::array names = {"", "dir", "file", "program", "large", "special"};
+  return names.at(static_cast<std::size_t>(kind));
+}
 
 Answer Host::ask(Query query, const std::string& subject) {
   Answer result = answer(query, subject);
@@ -10,9 +17,17 @@ Answer Host::ask(Query query, const std::string& subject) {
   return result;
 }
 
+FileKind Host::kind(const std::string& path) {
+  const std::string name = ask(Query::kind, path).text;
+  for (const FileKind known : {FileKind::dir, FileKind::file, FileKind::program, FileKind::large}) {
+    if (name == to_string(known)) return known;
+  }
+  return name.empty() ? FileKind::none : FileKind::special;
+}
+
 bool Host::is_file(const std::string& path) {
-  const std::string found = kind(path);
-  return found == "file" || found == "program" || found == "large";
+  const FileKind found = kind(path);
+  return found == FileKind::file || found == FileKind::program || found == FileKind::large;
 }
 
 Strings Host::list(const std::string& dir, const std::string& prefix) {
@@ -53,8 +68,8 @@ Strings Host::path_list(const std::string& variable) {
 
 std::string Host::find_program(const std::string& name) {
   const auto runs = [this](const std::string& path) {
-    const std::string found = kind(path);
-    return found == "program" || found == "large";
+    const FileKind found = kind(path);
+    return found == FileKind::program || found == FileKind::large;
   };
   if (name.empty()) return {};
   if (contains(name, "/")) {

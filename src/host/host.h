@@ -14,7 +14,7 @@ enum class Query {
   system,     ///< arch, hostname, cwd, program (the running one) or memlock
   env,        ///< a variable's value
   env_set,    ///< whether it is set, for variables whose values are private
-  kind,       ///< dir, file, program, large (a file above 16 MiB) or special; follows links
+  kind,       ///< the name of its FileKind; follows links
   link,       ///< a symbolic link's text
   real_path,  ///< the path with every link resolved
   access,     ///< whether this user may read and write it
@@ -34,6 +34,11 @@ struct Answer {
 
   [[nodiscard]] bool ok() const { return outcome == Outcome::ok; }
 };
+
+/// `large` is a file above 16 MiB, and `none` is also the kind of what could not be looked at.
+enum class FileKind { none, dir, file, program, large, special };
+/// Snapshots store this name, so it never changes.
+const char* to_string(FileKind kind);
 
 struct Command {
   /// What the run is for. Snapshots file it under this, so `argv` may change between releases.
@@ -73,16 +78,14 @@ class Host {
   virtual bool ends_at_once(const Command& /*command*/) { return true; }
 
   Answer ask(Query query, const std::string& subject);
-  /// How many questions so far had no answer, as opposed to the answer "absent".
-  [[nodiscard]] std::size_t gaps() const { return gaps_; }
 
   // Each of these gives an empty result where there is no answer.
   std::string system(const std::string& name) { return ask(Query::system, name).text; }
   std::string env(const std::string& name) { return ask(Query::env, name).text; }
   bool env_set(const std::string& name) { return ask(Query::env_set, name).ok(); }
-  std::string kind(const std::string& path) { return ask(Query::kind, path).text; }
-  bool exists(const std::string& path) { return !kind(path).empty(); }
-  bool is_dir(const std::string& path) { return kind(path) == "dir"; }
+  FileKind kind(const std::string& path);
+  bool exists(const std::string& path) { return kind(path) != FileKind::none; }
+  bool is_dir(const std::string& path) { return kind(path) == FileKind::dir; }
   bool is_file(const std::string& path);
   std::string link(const std::string& path) { return ask(Query::link, path).text; }
   std::string real_path(const std::string& path) { return ask(Query::real_path, path).text; }
@@ -101,7 +104,22 @@ class Host {
   std::string find_program(const std::string& name);
 
  private:
+  friend class EvidenceScope;
   std::size_t gaps_ = 0;
+};
+
+/// Counts the questions that get no answer while it lives, as opposed to the answer "absent".
+/// A search with such a gap cannot conclude that something is missing.
+class EvidenceScope {
+ public:
+  explicit EvidenceScope(const Host& host) : host_(host), earlier_gaps_(host.gaps_) {}
+
+  [[nodiscard]] std::size_t gaps() const { return host_.gaps_ - earlier_gaps_; }
+  [[nodiscard]] bool is_complete() const { return gaps() == 0; }
+
+ private:
+  const Host& host_;
+  std::size_t earlier_gaps_;
 };
 
 }  // namespace ibdetect

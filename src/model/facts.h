@@ -10,17 +10,20 @@
 #include "host/host.h"
 #include "ibdetect/options.h"
 #include "ibdetect/report.h"
+#include "model/endpoint.h"
+#include "model/settings.h"
 
 // What the probes saw, as plain data. Judging it is the business of verdict/.
 namespace ibdetect {
 
-/// Options with the environment's settings filled in and every path absolute.
-struct Settings : Options {
-  std::string mode_source;  ///< the setting that gave the mode; empty for the default
+/// The user's own values of the variables that a plan reads.
+struct UserSettings {
+  std::map<std::string, std::string> values;
 
-  [[nodiscard]] Mode chosen_mode() const { return mode.value_or(Mode::automatic); }
-  [[nodiscard]] double seconds() const { return timeout.value_or(20); }
-  [[nodiscard]] bool asks_for(Check check) const { return has(require, check) || has(with, check); }
+  /// Empty if it is not set. Throws std::out_of_range unless Settings::plan_variables named it.
+  [[nodiscard]] const std::string& operator[](const std::string& name) const {
+    return values.at(name);
+  }
 };
 
 /// Where we are running, which decides the wording of each fix.
@@ -44,11 +47,25 @@ struct Compiler {
   Strings multiarch;    ///< such as x86_64-linux-gnu
   bool is_gcc = false;  ///< By its name. gcc is a tenth faster with -pipe, which nvc refuses.
   bool cross = false;
+  bool described = false;  ///< whether it has been asked for its architecture and folders
 };
 
 inline bool runs_on(const std::string& program_arch, const std::string& machine_arch) {
   return program_arch == machine_arch || (program_arch == "i386" && machine_arch == "x86_64");
 }
+
+/// What led the search to a folder.
+enum class Source {
+  given_root,
+  cmake_prefix_path,
+  cmake_library_path,
+  library_path,
+  ld_library_path,
+  conda_prefix,
+  pkg_config,
+  compiler,
+  system,
+};
 
 struct Candidate {
   enum class Fate {
@@ -56,6 +73,7 @@ struct Candidate {
     empty_dir,
     no_dir,
     outside_sysroot,
+    unreadable_dir,
     unreadable,
     dangling,
     not_a_file,
@@ -68,14 +86,21 @@ struct Candidate {
     bad_header,
     mixed_headers,
     lacks_verbs,
+    static_link,
     link_failed,
     not_judged,
   };
-  std::string source;
+  Source source = Source::system;
   std::string library;  ///< the directory, where it holds no library
   std::string include_dir;
   Fate fate = Fate::not_judged;
   std::string detail;
+
+  /// False for a folder in which no libibverbs was seen.
+  [[nodiscard]] bool is_library() const {
+    return fate != Fate::empty_dir && fate != Fate::no_dir && fate != Fate::outside_sysroot &&
+           fate != Fate::unreadable_dir;
+  }
 };
 
 struct BuildFacts {
@@ -116,14 +141,20 @@ struct Toolkit {
 // ---- The machine where the job will run ----
 
 struct Gid {
-  enum class Version : std::uint8_t { unknown, v1, v2 };
   int index = 0;
-  std::array<std::uint8_t, 16> bytes{};
-  Version version = Version::unknown;
+  Address address{};
+  RoceVersion version = RoceVersion::unknown;
 };
 
+/// In the order of the numbers that ibv_devinfo and sysfs print.
+enum class PortState { unknown, down, init, armed, active };
+
 struct PortFacts {
-  Port port;
+  int number = 0;
+  PortState state = PortState::unknown;
+  LinkLayer link_layer = LinkLayer::unknown;
+  std::optional<int> mtu;
+  std::optional<double> rate_gbps;
   std::vector<Gid> gids;
   bool gid_table_read = false;
   std::string interface;  ///< the network interface, where it was needed and found
@@ -135,10 +166,13 @@ struct PciPlace {
   std::string numa_node;
 };
 
+/// In the order of enum ibv_transport_type. RoCE counts as `infiniband` there.
+enum class Transport { infiniband, iwarp, usnic, usnic_udp, unknown };
+
 struct DeviceFacts {
   std::string name;
   std::string firmware;
-  int transport = 0;  ///< as in enum ibv_transport_type; -1 if invalid
+  Transport transport = Transport::infiniband;
   int vendor = 0;
   int port_count = 0;
   std::vector<PortFacts> ports;
@@ -151,12 +185,13 @@ struct DevinfoFacts {
   int code = 0;
   bool printed = false;  ///< anything at all, on standard output
   std::vector<DeviceFacts> devices;
-  Strings messages;  ///< its distinct warnings and errors
+  Strings messages;  ///< its distinct warnings and errors, without "libibverbs: Warning: "
 
-  /// The first message that holds `text`, or an empty string.
-  [[nodiscard]] std::string message_with(std::string_view text) const {
+  /// The first message that starts with `opening`, or an empty string. The rest of a message may
+  /// be a path or a name, which can hold any words.
+  [[nodiscard]] std::string message_opening(std::string_view opening) const {
     for (const std::string& message : messages) {
-      if (contains(message, text)) return message;
+      if (starts_with(message, opening)) return message;
     }
     return {};
   }
@@ -231,6 +266,12 @@ struct IpuFacts {
   bool complete = true;
 };
 
+/// The module that lets an adapter reach each vendor's GPU memory; empty if none is loaded.
+struct PeerMemory {
+  std::string nvidia;
+  std::string amd;
+};
+
 struct Machine {
   std::string label;  ///< a target's file name; empty for this machine
   std::string arch;
@@ -244,13 +285,14 @@ struct Machine {
   GpuFacts nvidia;
   GpuFacts amd;
   IpuFacts ipu;
-  std::optional<Strings> peer_memory;  ///< the peer-memory modules that are loaded, if known
+  std::optional<PeerMemory> peer_memory;  ///< empty if it is not known
 
   [[nodiscard]] std::string title() const { return or_else(label, "this machine"); }
 };
 
 struct Facts {
   std::vector<Check> examined;  ///< the checks that can be judged
+  UserSettings user;
   Platform platform;
   Compiler compiler;
   BuildFacts build;

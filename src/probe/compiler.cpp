@@ -44,7 +44,46 @@ void read_link_line(Host& host, const Strings& words, Compiler& compiler) {
   compiler.multiarch = multiarch;
 }
 
+/// The value in "OPTION VALUE" or "OPTION=VALUE", wherever one of the option's names occurs.
+Strings option_values(const Strings& words, const Strings& names) {
+  Strings values;
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    if (!has(names, words[i].substr(0, words[i].find('=')))) continue;
+    if (contains(words[i], "=")) {
+      values.emplace_back(after(words[i], "="));
+    } else if (i + 1 < words.size()) {
+      values.push_back(words[i + 1]);
+    }
+  }
+  return values;
+}
+
+/// nvcc hands C and the link to its host compiler, and does so through a shell, which would expand
+/// our paths. So that compiler is asked directly, with the flags that nvcc would pass on.
+Strings without_nvcc(Host& host, const Strings& command) {
+  const auto is_nvcc = [](const std::string& word) { return name_of(word) == "nvcc"; };
+  if (std::none_of(command.begin(), command.end(), is_nvcc)) return command;
+  Strings direct = find_command(host, nvcc_host_compiler(host, command));
+  if (direct.empty()) return direct;
+  for (const std::string& flags : option_values(command, {"-Xcompiler", "--compiler-options"}))
+    append(direct, split(flags, ", "));
+  for (const std::string& word : command) {
+    if (word.size() > 2 && has(Strings{"-I", "-L", "-D"}, word.substr(0, 2)))
+      direct.push_back(word);
+  }
+  return direct;
+}
+
 }  // namespace
+
+std::string nvcc_host_compiler(Host& host, const Strings& arguments) {
+  Strings words = split_words(host.env("NVCC_PREPEND_FLAGS"));
+  append(words, arguments);
+  append(words, split_words(host.env("NVCC_APPEND_FLAGS")));
+  const Strings named = option_values(words, {"-ccbin", "--compiler-bindir"});
+  const std::string name = named.empty() ? or_else(host.env("NVCC_CCBIN"), "gcc") : named.back();
+  return contains(name, "/") && host.is_dir(name) ? join_path(name, "gcc") : name;
+}
 
 Strings find_command(Host& host, const std::string& setting) {
   const std::string whole = host.find_program(setting);
@@ -76,7 +115,7 @@ Compiler find_compiler(Host& host, const Settings& settings) {
   compiler.multiarch = {multiarch_name(compiler.arch)};
   compiler.sysroot = settings.sysroot == "/" ? "" : settings.sysroot;
   compiler.cross = settings.build.cross_compiling;
-  compiler.command = find_command(host, compiler.asked);
+  compiler.command = without_nvcc(host, find_command(host, compiler.asked));
   if (compiler.command.empty()) return compiler;
 
   const std::string real_name = name_of(host.real_path(compiler.command[0]));
@@ -96,6 +135,7 @@ bool may_be_cross(const Compiler& compiler) {
 }
 
 void describe_compiler(Host& host, Compiler& compiler) {
+  compiler.described = true;
   if (compiler.command.empty()) return;
   const std::string native = compiler.arch;
   std::string_view link_line;

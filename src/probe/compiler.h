@@ -7,6 +7,9 @@ namespace ibdetect {
 /// The program and its arguments, for a setting such as CC="ccache gcc". Empty if not found.
 Strings find_command(Host& host, const std::string& setting);
 
+/// The compiler to which nvcc hands host code, as nvcc's `arguments` and the environment name it.
+std::string nvcc_host_compiler(Host& host, const Strings& arguments);
+
 /// Runs nothing. Until describe_compiler() has run, the result describes a native compiler with no
 /// directories of its own.
 Compiler find_compiler(Host& host, const Settings& settings);

@@ -1,7 +1,5 @@
 #include "probe/devinfo.h"
 
-#include <arpa/inet.h>
-
 #include "probe/runtime_library.h"
 
 namespace ibdetect {
@@ -13,12 +11,20 @@ constexpr std::size_t most_gids = 131072;  // more than the output that is kept 
 constexpr std::size_t most_messages = 256;
 
 void keep_message(std::string_view line, DevinfoFacts& facts) {
+  constexpr std::string_view warning = "libibverbs: Warning: ";
+  if (starts_with(line, warning)) line.remove_prefix(warning.size());
   if (!line.empty() && facts.messages.size() < most_messages)
     add_once(facts.messages, excerpt(line));
 }
 
 /// The n of "text (n)".
 std::optional<int> bracketed(std::string_view value) { return leading_int(after(value, "(")); }
+
+Transport parse_transport(std::string_view value) {
+  const auto number = bracketed(value);
+  if (!number) return lower(value) == "infiniband" ? Transport::infiniband : Transport::unknown;
+  return std::min(static_cast<Transport>(*number), Transport::unknown);
+}
 
 class DevinfoParser {
  public:
@@ -66,17 +72,16 @@ class DevinfoParser {
     const auto number = leading_int(value);
     if (!number || ++ports_ > most_ports) return;
     port_ = &device_->ports.emplace_back();
-    port_->port.number = *number;
-    port_->port.state = "unknown";
+    port_->number = *number;
     // Tools from before RoCE print no link layer.
-    port_->port.link_layer = device_->transport == 0 ? "infiniband" : "unknown";
+    if (device_->transport == Transport::infiniband) port_->link_layer = LinkLayer::infiniband;
     lanes_ = 0;
     has_link_layer_ = false;
   }
 
   void read_device(std::string_view key, std::string_view value) {
     if (key == "transport") {
-      device_->transport = bracketed(value).value_or(lower(value) == "infiniband" ? 0 : -1);
+      device_->transport = parse_transport(value);
     } else if (key == "fw_ver") {
       device_->firmware = excerpt(value);
     } else if (key == "vendor_id") {
@@ -87,7 +92,7 @@ class DevinfoParser {
   }
 
   void read_port(std::string_view key, std::string_view value) {
-    Port& port = port_->port;
+    PortFacts& port = *port_;
     if (starts_with(key, "GID[")) {
       const auto index = leading_int(key.substr(4));
       auto gid = index ? parse_gid(*index, value.substr(0, value.find(','))) : std::nullopt;
@@ -95,11 +100,11 @@ class DevinfoParser {
       gid->version = gid_version(after(value, ","));
       port_->gids.push_back(*gid);
     } else if (key == "state") {
-      port.state = port_state_name(bracketed(value).value_or(0));
+      port.state = parse_port_state(value);
     } else if (key == "link_layer") {
       has_link_layer_ = true;
       // libibverbs documents "Unspecified" as InfiniBand on a kernel too old to say.
-      if (value != "Unspecified") port.link_layer = link_layer_name(value);
+      if (value != "Unspecified") port.link_layer = parse_link_layer(value);
     } else if (key == "active_mtu") {
       port.mtu = leading_int(value);
     } else if (key == "gid_tbl_len") {
@@ -123,11 +128,11 @@ class DevinfoParser {
 
 /// A failed GID query ends a device's output, and its message names the port but not the device.
 void distrust_cut_tables(DevinfoFacts& facts) {
-  if (facts.message_with("Failed to query gid").empty()) return;
   for (DeviceFacts& device : facts.devices) {
     if (device.ports.empty()) continue;
     PortFacts& last = device.ports.back();
-    if (!facts.message_with("gid to port " + std::to_string(last.port.number) + ",").empty()) {
+    const std::string failure = "Failed to query gid to port " + std::to_string(last.number) + ",";
+    if (!facts.message_opening(failure).empty()) {
       last.gid_table_read = false;
     }
   }
@@ -135,7 +140,8 @@ void distrust_cut_tables(DevinfoFacts& facts) {
 
 }  // namespace
 
-Command devinfo_command(Host& host, const std::string& path, const std::string& library_dir) {
+Command devinfo_command(Host& host, const Tool& tool) {
+  const auto& [path, library_dir] = tool;
   Strings env = loader_env(host, library_dir);
   env.emplace_back("IBV_SHOW_WARNINGS=1");
   const std::string key = "devinfo " + path + (library_dir.empty() ? "" : " on " + library_dir);
@@ -166,32 +172,29 @@ DevinfoFacts parse_devinfo(const Process& run) {
   return facts;
 }
 
-const char* port_state_name(int number) {
-  constexpr std::array names = {"unknown", "down", "init", "armed", "active"};
-  return names.at(number >= 1 && number <= 4 ? static_cast<std::size_t>(number) : 0);
+PortState parse_port_state(std::string_view text) {
+  const int number = bracketed(text).value_or(leading_int(text).value_or(0));
+  const auto state = static_cast<PortState>(number);
+  return state <= PortState::active ? state : PortState::unknown;
 }
 
-const char* link_layer_name(std::string_view text) {
+LinkLayer parse_link_layer(std::string_view text) {
   const std::string name = lower(text);
-  if (name == "infiniband" || name == "ib") return "infiniband";
-  return name == "ethernet" ? "ethernet" : "unknown";
+  if (name == "infiniband" || name == "ib") return LinkLayer::infiniband;
+  return name == "ethernet" ? LinkLayer::ethernet : LinkLayer::unknown;
 }
 
-Gid::Version gid_version(std::string_view text) {
-  if (contains(text, "v2")) return Gid::Version::v2;
-  return contains(text, "v1") ? Gid::Version::v1 : Gid::Version::unknown;
+RoceVersion gid_version(std::string_view text) {
+  if (contains(text, "v2")) return RoceVersion::v2;
+  return contains(text, "v1") ? RoceVersion::v1 : RoceVersion::unknown;
 }
 
 std::optional<Gid> parse_gid(int index, std::string_view address) {
   if (index > 255) return std::nullopt;  // a queue pair holds the index in one byte
-  Gid gid;
-  gid.index = index;
-  std::array<char, INET6_ADDRSTRLEN> text{};
-  trim(address).copy(text.data(), text.size() - 1);
-  if (::inet_pton(AF_INET6, text.data(), gid.bytes.data()) != 1) return std::nullopt;
-  const bool unfilled =
-      std::all_of(gid.bytes.begin() + 8, gid.bytes.end(), [](auto byte) { return byte == 0; });
-  return unfilled ? std::nullopt : std::optional(gid);
+  const auto parsed = parse_address(address);
+  constexpr int prefix_bits = 64;
+  if (!parsed || subnet_of(*parsed, prefix_bits).base == *parsed) return std::nullopt;
+  return Gid{index, *parsed, RoceVersion::unknown};
 }
 
 }  // namespace ibdetect

@@ -1,7 +1,8 @@
-#include "probe/gloo.h"
+
 
 #include "probe/elf.h"
 #include "probe/places.h"
+#include "probe/survey.h"
 #include "probe/toolkit.h"
 #include "support/path.h"
 
@@ -44,9 +45,13 @@ Gloo describe_gloo(Host& host, const std::string& include_dir, const std::string
 
 }  // namespace
 
-GlooFacts probe_gloo(Host& host, const Settings& settings, const Compiler& compiler) {
-  const std::size_t gaps = host.gaps();
-  GlooFacts facts;
+/// Takes the first Gloo that has both headers and a library, in the order used for libibverbs.
+void probe_gloo(Survey& survey) {
+  Host& host = survey.host;
+  const Settings& settings = survey.settings;
+  const Compiler& compiler = survey.facts.compiler;
+  const EvidenceScope evidence(host);
+  GlooFacts& facts = survey.facts.gloo;
   const Strings named = named_include_dirs(host, settings);
   for (const std::string& dir : gloo_library_dirs(host, settings, compiler)) {
     std::string library;
@@ -64,8 +69,7 @@ GlooFacts probe_gloo(Host& host, const Settings& settings, const Compiler& compi
     }
     facts.headers_only = or_else(facts.headers_only, include_dir);
   }
-  facts.complete = host.gaps() == gaps;
-  return facts;
+  facts.complete = evidence.is_complete();
 }
 
 }  // namespace ibdetect

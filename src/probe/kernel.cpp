@@ -16,7 +16,7 @@ void read_gid_table(Host& host, const std::string& port_dir, PortFacts& facts) {
     readable = readable && (address.ok() || address.outcome == Outcome::absent);
     const auto gid = parse_gid(leading_int(entry).value_or(0), address.text);
     if (gid) facts.gids.push_back(*gid);
-    if (gid && facts.port.link_layer == "infiniband") break;
+    if (gid && facts.link_layer == LinkLayer::infiniband) break;
   }
   facts.gid_table_read = readable;
 }
@@ -25,7 +25,7 @@ void read_gid_versions(Host& host, const std::string& port_dir, std::vector<Gid>
   const std::string types = port_dir + "/gid_attrs/types/";
   std::vector<Gid> kept;
   for (Gid& gid : gids) {
-    if (gid.version == Gid::Version::unknown) {
+    if (gid.version == RoceVersion::unknown) {
       const std::string path = types + std::to_string(gid.index);
       const Answer type = host.ask(Query::text, path);
       // The file is there but has no value when the GID belongs to another network namespace.
@@ -46,16 +46,16 @@ std::string interface_of_port(Host& host, const std::string& device, const std::
 }
 
 void complete_port(Host& host, const std::string& device, PortFacts& facts) {
-  Port& port = facts.port;
-  const std::string dir = device_dir(device) + "/ports/" + std::to_string(port.number);
-  const bool roce = port.link_layer == "ethernet";
-  if (port.state == "active") {
-    if (!port.rate_gbps) port.rate_gbps = leading_decimal(host.value(dir + "/rate"));
+  const std::string dir = device_dir(device) + "/ports/" + std::to_string(facts.number);
+  const bool roce = facts.link_layer == LinkLayer::ethernet;
+  if (facts.state == PortState::unknown) facts.state = parse_port_state(host.value(dir + "/state"));
+  if (facts.state == PortState::active) {
+    if (!facts.rate_gbps) facts.rate_gbps = leading_decimal(host.value(dir + "/rate"));
     if (!facts.gid_table_read && facts.gids.empty()) read_gid_table(host, dir, facts);
     if (roce) read_gid_versions(host, dir, facts.gids);
   }
   // Only a port that needs attention needs its interface named; two GIDs are the link-local pair.
-  if (!roce || (port.state == "active" && facts.gids.size() > 2)) return;
+  if (!roce || (facts.state == PortState::active && facts.gids.size() > 2)) return;
   facts.interface = interface_of_port(host, device, dir);
   facts.ipv6_off =
       !facts.interface.empty() && !facts.gids.empty() &&
@@ -63,15 +63,14 @@ void complete_port(Host& host, const std::string& device, PortFacts& facts) {
 }
 
 void add_unprinted_ports(Host& host, DeviceFacts& device) {
-  const int printed = device.ports.empty() ? 0 : device.ports.back().port.number;
+  const int printed = device.ports.empty() ? 0 : device.ports.back().number;
   if (printed >= device.port_count) return;
   for (const std::string& entry : host.list(device_dir(device.name) + "/ports")) {
     const std::string dir = device_dir(device.name) + "/ports/" + entry;
     PortFacts facts;
-    facts.port.number = leading_int(entry).value_or(0);
-    if (facts.port.number <= printed) continue;
-    facts.port.state = port_state_name(leading_int(host.value(dir + "/state")).value_or(0));
-    facts.port.link_layer = link_layer_name(host.value(dir + "/link_layer"));
+    facts.number = leading_int(entry).value_or(0);
+    if (facts.number <= printed) continue;
+    facts.link_layer = parse_link_layer(host.value(dir + "/link_layer"));
     device.ports.push_back(facts);
   }
 }
@@ -84,12 +83,12 @@ std::string bound_driver(Host& host, const std::string& dir) {
 
 void explain_dropped(Host& host, std::vector<DroppedDevice>& dropped) {
   const std::string verbs_class = "/sys/class/infiniband_verbs";
-  const std::size_t gaps = host.gaps();
+  const EvidenceScope evidence(host);
   std::map<std::string, std::string> nodes;
   for (const std::string& entry : host.list(verbs_class, "uverbs")) {
     nodes[host.value(join_path(verbs_class, entry) + "/ibdev")] = "/dev/infiniband/" + entry;
   }
-  const bool complete = host.gaps() == gaps;
+  const bool complete = evidence.is_complete();
   for (DroppedDevice& device : dropped) {
     device.driver = bound_driver(host, device_dir(device.name) + "/device");
     device.node_type = leading_int(host.value(device_dir(device.name) + "/node_type")).value_or(0);

@@ -1,6 +1,7 @@
 #include "probe/link_test.h"
 
 #include "probe/compiler.h"
+#include "probe/diagnostics.h"
 #include "probe/elf.h"
 #include "support/path.h"
 
@@ -50,11 +51,6 @@ int main(int count, char **words) {
 }
 )";
 
-bool mentions_any(std::string_view text, std::initializer_list<std::string_view> phrases) {
-  return std::any_of(phrases.begin(), phrases.end(),
-                     [&](std::string_view phrase) { return contains(text, phrase); });
-}
-
 /// The first verbs header that -H shows to have come from another directory.
 std::string borrowed_header(Host& host, std::string_view output, const std::string& include_dir) {
   const std::string own = join_path(include_dir, "infiniband");
@@ -70,26 +66,26 @@ std::string borrowed_header(Host& host, std::string_view output, const std::stri
   return {};
 }
 
-void name_link_failure(Host& host, const Compiler& compiler, std::string_view output,
+void name_link_failure(Host& host, const Compiler& compiler, const Diagnostics& said,
                        Candidate& candidate) {
   using Fate = Candidate::Fate;
   const std::string head = host.ask(Query::head, candidate.library).text;
   const std::string arch = elf_arch(head);
-  const bool undefined = contains(output, "undefined");
+  const bool undefined = said.says_any({"undefined "});
   if (!arch.empty() && arch != compiler.arch && !undefined) {
     candidate.fate = Fate::foreign;
     candidate.detail = "it is built for " + arch + ", and the compiler builds for " + compiler.arch;
   } else if (arch.empty() && (head.empty() || !undefined)) {
     candidate.fate = Fate::damaged;
     candidate.detail = head.empty() ? "the file is empty" : "it is not an ELF file";
-  } else if (mentions_any(output,
-                          {"file truncated", "file too short", "not recognized", "corrupt",
-                           "past the end", "past end", "error adding symbols", "invalid"})) {
+  } else if (said.says_any({"file truncated", "file too short", "not recognized", "corrupt",
+                            "past the end", "past end", "error adding symbols", "invalid"})) {
     candidate.fate = Fate::damaged;
-  } else if (mentions_any(candidate.detail, {"`ibv_", "'ibv_", ": ibv_"})) {
+  } else if (starts_with(said.missing_symbol(), "ibv_")) {
     candidate.fate = Fate::lacks_verbs;
-    candidate.detail = candidate.detail.substr(candidate.detail.rfind("ibv_"));
-    candidate.detail.erase(std::min(candidate.detail.size(), candidate.detail.find('\'')));
+    candidate.detail = said.missing_symbol();
+  } else if (said.says_any({"attempted static link"})) {
+    candidate.fate = Fate::static_link;
   } else {
     candidate.fate = Fate::link_failed;
   }
@@ -122,37 +118,23 @@ Command control_command(const Compiler& compiler) {
                          search_for_dependencies_in("<scratch>"));
 }
 
-std::string failure_line(const Process& run) {
-  for (const char* sign : {"No space left", "quota exceeded", "not found (try", "undefined ",
-                           "file truncated", "not recognized", "ld: ", "error"}) {
-    for (std::string_view rest = run.err; !rest.empty();) {
-      const std::string_view line = next_line(rest);
-      if (!contains(line, sign) || starts_with(line, ".") || ends_with(line, "':")) continue;
-      return excerpt(line.substr(0, line.find(" (try using")));
-    }
-  }
-  const std::string end = run.ending == Ending::signalled ? "killed by signal " : "exit status ";
-  return or_else(excerpt(run.err), end + std::to_string(run.code));
-}
-
 void read_link_result(Host& host, const Compiler& compiler, const Process& run,
                       Candidate& candidate) {
   using Fate = Candidate::Fate;
   const std::string borrowed = borrowed_header(host, run.err, candidate.include_dir);
-  candidate.detail = run.succeeded() ? "" : failure_line(run);
-  if (run.ending != Ending::exited ||
-      (run.code != 0 &&
-       mentions_any(run.err, {"No space left", "quota exceeded", "signal 9", "Killed signal",
-                              "size limit exceeded", "memory exhausted", "out of memory",
-                              "Cannot allocate", "temporarily unavailable"}))) {
+  const std::string real_dir = parent_of(host.real_path(candidate.library));
+  const Diagnostics said(
+      run, {candidate.include_dir, parent_of(candidate.library), real_dir, compiler.sysroot});
+  candidate.detail = run.succeeded() ? "" : said.cause();
+  if (run.ending != Ending::exited || (run.code != 0 && said.ran_short())) {
     candidate.fate = Fate::not_judged;
   } else if (!borrowed.empty()) {
     candidate.fate = Fate::mixed_headers;
     candidate.detail = borrowed;
   } else if (run.succeeded()) {
     candidate.fate = Fate::chosen;
-  } else if (mentions_any(run.err, {"collect2:", "linker command failed", "ld: ", "ld.lld: "})) {
-    name_link_failure(host, compiler, run.err, candidate);
+  } else if (said.linker_failed()) {
+    name_link_failure(host, compiler, said, candidate);
   } else {
     candidate.fate = Fate::bad_header;
   }

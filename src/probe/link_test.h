@@ -15,7 +15,4 @@ void read_link_result(Host& host, const Compiler& compiler, const Process& run,
 /// Builds an empty program. If that fails, no failure says anything about libibverbs.
 Command control_command(const Compiler& compiler);
 
-/// The line of a compiler's output that best names the cause.
-std::string failure_line(const Process& run);
-
 }  // namespace ibdetect

@@ -14,7 +14,7 @@ Strings from_build_and_env(Host& host, const Strings& given, const Strings& vari
   return dirs;
 }
 
-void add_places(std::vector<Place>& places, const std::string& source, const Strings& dirs) {
+void add_places(std::vector<Place>& places, Source source, const Strings& dirs) {
   for (const std::string& dir : dirs) places.push_back({source, dir});
 }
 
@@ -64,26 +64,26 @@ std::vector<Place> named_library_places(Host& host, const Settings& settings,
                                         const Compiler& compiler) {
   std::vector<Place> places;
   for (const std::string& prefix : cmake_prefixes(host, settings, compiler)) {
-    add_places(places, "CMAKE_PREFIX_PATH", library_dirs_under(prefix, compiler.multiarch));
+    add_places(places, Source::cmake_prefix_path, library_dirs_under(prefix, compiler.multiarch));
   }
-  add_places(places, "CMAKE_LIBRARY_PATH",
+  add_places(places, Source::cmake_library_path,
              from_build_and_env(host, settings.build.library_dirs, {"CMAKE_LIBRARY_PATH"}));
   if (compiler.cross) return places;
   for (const std::string& dir : host.path_list("LIBRARY_PATH")) {
     const std::string below = join_path(dir, compiler.multiarch.front());  // gcc looks there first
-    if (host.is_dir(below)) places.push_back({"LIBRARY_PATH", below});
-    places.push_back({"LIBRARY_PATH", dir});
+    if (host.is_dir(below)) places.push_back({Source::library_path, below});
+    places.push_back({Source::library_path, dir});
   }
-  add_places(places, "LD_LIBRARY_PATH", host.path_list("LD_LIBRARY_PATH"));
-  add_places(places, "CONDA_PREFIX",
+  add_places(places, Source::ld_library_path, host.path_list("LD_LIBRARY_PATH"));
+  add_places(places, Source::conda_prefix,
              library_dirs_under(conda_prefix(host, compiler), compiler.multiarch));
   return places;
 }
 
 std::vector<Place> default_library_places(const Compiler& compiler) {
   std::vector<Place> places;
-  add_places(places, "compiler", compiler.library_dirs);
-  add_places(places, "system", system_library_dirs(compiler.sysroot, compiler.multiarch));
+  add_places(places, Source::compiler, compiler.library_dirs);
+  add_places(places, Source::system, system_library_dirs(compiler.sysroot, compiler.multiarch));
   return places;
 }
 

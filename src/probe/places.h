@@ -6,7 +6,7 @@
 namespace ibdetect {
 
 struct Place {
-  std::string source;
+  Source source;
   std::string dir;
 };
 

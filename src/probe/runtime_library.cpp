@@ -31,7 +31,7 @@ Strings loader_env(Host& host, const std::string& dir) {
 }
 
 RuntimeLibrary probe_runtime_library(Host& host, const std::string& fallback) {
-  const std::size_t gaps = host.gaps();
+  const EvidenceScope evidence(host);
   const std::string arch = arch_name(host.system("arch"));
   Strings dirs = host.path_list("LD_LIBRARY_PATH");
   const std::size_t from_variable = dirs.size();
@@ -52,7 +52,7 @@ RuntimeLibrary probe_runtime_library(Host& host, const std::string& fallback) {
     library.version = version.release;
     library.symbol_node = version.symbol_node;
   }
-  library.known = host.gaps() == gaps;
+  library.known = evidence.is_complete();
   return library;
 }
 

@@ -71,12 +71,13 @@ Part find_part(Host& host, const Layout& layout, const PartSpec& spec) {
 void add_part(Host& host, const Layout& layout, const PartSpec& spec, Toolkit& toolkit) {
   const Part part = find_part(host, layout, spec);
   const bool no_header = part.include_dir.empty() && *spec.headers != '\0';
-  if (!part.include_dir.empty() || !part.library.empty()) toolkit.backend.parts[spec.name] = part;
+  if (!part.include_dir.empty() || !part.library.empty())
+    toolkit.backend.parts[std::string(spec.name)] = part;
   if (!no_header && !part.library.empty()) return;
   const bool all_of_it = part.include_dir.empty() && part.library.empty();
-  toolkit.missing_parts.push_back(spec.name + std::string(all_of_it   ? ""
-                                                          : no_header ? " headers"
-                                                                      : " library"));
+  toolkit.missing_parts.push_back(std::string(spec.name) + (all_of_it   ? ""
+                                                            : no_header ? " headers"
+                                                                        : " library"));
 }
 
 bool adopt_root(Host& host, const std::string& root, const Layout& layout, const PartSpec& runtime,
@@ -91,7 +92,7 @@ bool adopt_root(Host& host, const std::string& root, const Layout& layout, const
     toolkit.backend.found = true;
     toolkit.backend.root = root;
     toolkit.backend.version = part.version;
-    toolkit.backend.parts[runtime.name] = part;
+    toolkit.backend.parts[std::string(runtime.name)] = part;
     return true;
   }
   if (!has_no_header || !part.library.empty() || !toolkit.given_by.empty()) {

@@ -1,13 +1,10 @@
 #pragma once
 
 #include "model/facts.h"
+#include "model/features.h"
 
-// The toolkit probes, and what they share.
+// What the toolkit probes share.
 namespace ibdetect {
-
-Toolkit probe_cuda(Host& host, const Settings& settings, const Compiler& compiler);
-Toolkit probe_rocm(Host& host, const Settings& settings, const Compiler& compiler);
-Toolkit probe_poplar(Host& host, const Settings& settings, const Compiler& compiler);
 
 /// The directories of one installation.
 struct Layout {
@@ -20,7 +17,7 @@ struct Layout {
 
 /// How to find one library and read its version.
 struct PartSpec {
-  const char* name;
+  std::string_view name;
   const char* library;  ///< NAME of libNAME.so
   const char* headers;  ///< the first that exists gives the version; separated by spaces
   const char* macros;   ///< for the version's numbers; separated by spaces, with | for variants

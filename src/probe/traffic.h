@@ -1,11 +1,11 @@
 #pragma once
 
-#include "model/facts.h"
+#include "probe/survey.h"
 
 namespace ibdetect {
 
-/// Runs ib-detect-traffic on the port, loading libibverbs from `library_dir` if that is given.
-TrafficFacts probe_traffic(Host& host, const Settings& settings, const Selection& port,
-                           const std::string& library_dir);
+/// Where ib-detect-traffic is: as given, else beside the running program, else on PATH. Empty if
+/// there is none.
+std::string find_traffic_program(Host& host, const Settings& settings);
 
 }  // namespace ibdetect

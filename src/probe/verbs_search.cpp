@@ -3,6 +3,7 @@
 #include <set>
 
 #include "probe/compiler.h"
+#include "probe/diagnostics.h"
 #include "probe/link_test.h"
 #include "probe/runtime_library.h"
 #include "support/path.h"
@@ -32,16 +33,11 @@ std::string follow_inside(Host& host, const std::string& sysroot, const std::str
   return result;
 }
 
-bool fits_a_cmake_list(const std::string& path) {
-  return path.find_first_of(";\n\\") == std::string::npos && !contains(path, "$<") &&
-         std::count(path.begin(), path.end(), '[') == std::count(path.begin(), path.end(), ']');
-}
-
 void note_obstacle(const Process& run, BuildFacts& facts) {
   facts.obstacle = run.ending == Ending::timed_out    ? Obstacle::compiler_timeout
                    : run.ending == Ending::unrecorded ? Obstacle::no_evidence
                                                       : Obstacle::compiler_failed;
-  facts.obstacle_detail = failure_line(run);
+  facts.obstacle_detail = Diagnostics(run, {}).cause();
 }
 
 }  // namespace
@@ -54,14 +50,20 @@ VerbsSearch::VerbsSearch(Host& host, const Settings& settings, const Compiler& c
   // Unless it is pointed elsewhere, pkg-config names the build machine's own library.
   asks_pkg_config_ = host.env_set("PKG_CONFIG_LIBDIR") || host.env_set("PKG_CONFIG_PATH");
   if (!pkg_config_.empty() && !compiler.cross) host.start(pkg_config_command("--variable=libdir"));
-  candidates_ = list_candidates();
 }
 
-void VerbsSearch::settle() {
+void VerbsSearch::update() {
+  const Listing wanted = compiler_.described ? Listing::settled : Listing::guessed;
+  if (listing_ == wanted) return;
+  listing_ = wanted;
+  if (!compiler_.described) {
+    candidates_ = list_candidates();
+    return;
+  }
   asks_pkg_config_ = asks_pkg_config_ || !compiler_.cross;
-  const std::size_t gaps = host_.gaps();
+  const EvidenceScope evidence(host_);
   candidates_ = list_candidates();
-  complete_ = host_.gaps() == gaps;
+  complete_ = evidence.is_complete();
 }
 
 Command VerbsSearch::pkg_config_command(const std::string& argument) {
@@ -90,12 +92,12 @@ std::vector<Place> VerbsSearch::library_places() {
   if (!root.empty()) {
     Strings dirs = library_dirs_under(root, compiler_.multiarch);
     dirs.push_back(root);
-    for (const std::string& dir : dirs) places.push_back({"given root", dir});
+    for (const std::string& dir : dirs) places.push_back({Source::given_root, dir});
     return places;
   }
   places = named_library_places(host_, settings_, compiler_);
   if (asks_pkg_config_) {
-    for (const auto& dir : pkg_config_dirs("libdir")) places.push_back({"pkg-config", dir});
+    for (const auto& dir : pkg_config_dirs("libdir")) places.push_back({Source::pkg_config, dir});
   }
   for (Place& place : default_library_places(compiler_)) places.push_back(std::move(place));
   return places;
@@ -110,9 +112,9 @@ std::vector<Candidate> VerbsSearch::list_candidates() {
     const Answer real = host_.ask(Query::real_path, place.dir);
     if (!seen.insert(or_else(real.text, place.dir)).second) continue;
     if (!real.ok()) {
-      const Fate fate = real.outcome == Outcome::denied ? Fate::unreadable : Fate::no_dir;
+      const Fate fate = real.outcome == Outcome::denied ? Fate::unreadable_dir : Fate::no_dir;
       candidates.push_back({place.source, place.dir, {}, fate, {}});
-    } else if (place.source != "given root" && is_outside_sysroot(compiler_, real.text)) {
+    } else if (place.source != Source::given_root && is_outside_sysroot(compiler_, real.text)) {
       candidates.push_back({place.source, place.dir, {}, Fate::outside_sysroot, {}});
     } else {
       add_libraries(place, candidates);
@@ -135,22 +137,23 @@ void VerbsSearch::add_libraries(const Place& place, std::vector<Candidate>& cand
   }
   if (!files.empty()) return;
   const Answer entry = host_.ask(Query::kind, join_path(place.dir, "libibverbs.so"));
-  const Fate fate = entry.outcome == Outcome::denied ? Fate::unreadable : Fate::empty_dir;
+  const Fate fate = entry.outcome == Outcome::denied ? Fate::unreadable_dir : Fate::empty_dir;
   candidates.push_back({place.source, place.dir, {}, fate, {}});
 }
 
 /// Rejects what a compiler would hang on, or would link into a program that cannot work.
-Candidate VerbsSearch::inspect(const std::string& source, const std::string& path) {
+Candidate VerbsSearch::inspect(Source source, const std::string& path) {
   const auto with_fate = [&](Fate fate, const std::string& detail = {}) {
     return Candidate{source, path, {}, fate, detail};
   };
-  const Answer kind = host_.ask(Query::kind, path);
-  if (kind.outcome == Outcome::absent) return with_fate(Fate::dangling, host_.link(path));
-  if (kind.text == "dir" || kind.text == "special") return with_fate(Fate::not_a_file);
+  const FileKind kind = host_.kind(path);
+  if (kind == FileKind::none && host_.ask(Query::kind, path).outcome == Outcome::absent)
+    return with_fate(Fate::dangling, host_.link(path));
+  if (kind == FileKind::dir || kind == FileKind::special) return with_fate(Fate::not_a_file);
   const Answer head = host_.ask(Query::head, path);
   if (!head.ok()) return with_fate(Fate::unreadable);
   if (starts_with(head.text, "!<arch>") || ends_with(path, ".a")) return with_fate(Fate::archive);
-  if (kind.text == "large" && !starts_with(head.text, "\177ELF")) {
+  if (kind == FileKind::large && !starts_with(head.text, "\177ELF")) {
     return with_fate(Fate::damaged, "it is not an ELF file");
   }
   if (name_of(parent_of(path)) == "stubs") return with_fate(Fate::stub_dir);
@@ -176,7 +179,7 @@ std::string VerbsSearch::own_header_dir(const Candidate& candidate) {
 
 Strings VerbsSearch::other_header_dirs(const Candidate& candidate, bool ask_compiler) {
   if (!settings_.verbs_root.empty()) return {};
-  Strings dirs = candidate.source == "pkg-config" ? pkg_config_dirs("includedir") : Strings();
+  Strings dirs = candidate.source == Source::pkg_config ? pkg_config_dirs("includedir") : Strings();
   append(dirs, named_include_dirs(host_, settings_));
   if (ask_compiler) append(dirs, compiler_include_dirs(host_, compiler_));
   Strings prefixes = cmake_prefixes(host_, settings_, compiler_);
@@ -195,12 +198,13 @@ Candidate VerbsSearch::test_pair(Candidate candidate, const std::string& include
                                  BuildFacts& facts) {
   candidate.include_dir = include_dir;
   const std::string header = join_path(include_dir, verbs_header);
-  const std::string kind = host_.kind(header);
-  if (kind != "file" && kind != "program") {
+  const FileKind kind = host_.kind(header);
+  if (kind != FileKind::file && kind != FileKind::program) {
     candidate.fate = Fate::bad_header;
-    candidate.detail = header + (kind == "large" ? " is above 16 MiB" : " is not a regular file");
+    candidate.detail =
+        header + (kind == FileKind::large ? " is above 16 MiB" : " is not a regular file");
   } else if (settings_.build.is_cmake &&
-             !(fits_a_cmake_list(candidate.library) && fits_a_cmake_list(include_dir))) {
+             !(cmake_can_carry(candidate.library) && cmake_can_carry(include_dir))) {
     candidate.fate = Fate::unsafe_path;
   } else if (!compiler_.command.empty()) {
     const Process& run = host_.run(link_command(compiler_, candidate));
@@ -251,7 +255,7 @@ void VerbsSearch::explain_failure(BuildFacts& facts) {
 
 BuildFacts VerbsSearch::finish() {
   BuildFacts facts;
-  const std::size_t gaps = host_.gaps();
+  const EvidenceScope evidence(host_);
   for (const Candidate& candidate : candidates_) {
     if (candidate.fate == Fate::not_judged) {
       test_library(candidate, facts);
@@ -267,7 +271,7 @@ BuildFacts VerbsSearch::finish() {
       host_.run(pkg_config_command("--variable=libdir")).ending != Ending::exited) {
     facts.obstacle = Obstacle::no_evidence;
   }
-  if (!complete_ || host_.gaps() != gaps) facts.obstacle = Obstacle::no_evidence;
+  if (!complete_ || !evidence.is_complete()) facts.obstacle = Obstacle::no_evidence;
   return facts;
 }
 
@@ -283,8 +287,8 @@ void VerbsSearch::start_link() {
   first.library = first_library();
   if (first.library.empty() || compiler_.command.empty()) return;
   first.include_dir = own_header_dir(first);
-  const std::string kind = host_.kind(join_path(first.include_dir, verbs_header));
-  if (kind == "file") host_.start(link_command(compiler_, first));
+  const FileKind kind = host_.kind(join_path(first.include_dir, verbs_header));
+  if (kind == FileKind::file) host_.start(link_command(compiler_, first));
 }
 
 /// The tool that goes with `library`, or with no library when that is empty.
@@ -323,7 +327,7 @@ Tool VerbsSearch::tool(const BuildFacts& facts) {
   // A node with no compiler or no headers still runs jobs, on its first library.
   for (const Candidate& candidate : facts.candidates) {
     if (candidate.fate == Fate::not_judged || candidate.fate == Fate::no_header) {
-      if (candidate.source != "compiler" && candidate.source != "system" &&
+      if (candidate.source != Source::compiler && candidate.source != Source::system &&
           !is_system_library(candidate.library)) {
         return tool_of(candidate.library);
       }

@@ -4,24 +4,19 @@
 #include <vector>
 
 #include "model/facts.h"
+#include "probe/devinfo.h"
 #include "probe/places.h"
 
 namespace ibdetect {
-
-/// An ibv_devinfo, and the library directory that belongs with it, if any.
-struct Tool {
-  std::string path;
-  std::string library_dir;
-};
 
 /// The search for a libibverbs and headers that link. It comes in steps, so that the caller can
 /// run the first candidate's link test and its ibv_devinfo side by side.
 class VerbsSearch {
  public:
-  /// Guesses the candidates without waiting for any process, so that work can start on the first.
   VerbsSearch(Host& host, const Settings& settings, const Compiler& compiler);
-  /// Lists the real candidates. Call it once the compiler has been described.
-  void settle();
+  /// Lists the candidates, if they have not been listed for the compiler as it is known now. Until
+  /// that has been described, the list is a guess that waits for no process.
+  void update();
 
   /// Every ibv_devinfo that tool() may give in the end, the likeliest first.
   std::vector<Tool> possible_tools();
@@ -40,7 +35,7 @@ class VerbsSearch {
   Strings pkg_config_dirs(const std::string& variable);
   Command pkg_config_command(const std::string& argument);
   void add_libraries(const Place& place, std::vector<Candidate>& candidates);
-  Candidate inspect(const std::string& source, const std::string& path);
+  Candidate inspect(Source source, const std::string& path);
   bool has_header(const std::string& include_dir);
   std::string own_header_dir(const Candidate& candidate);
   Strings other_header_dirs(const Candidate& candidate, bool ask_compiler);
@@ -54,6 +49,8 @@ class VerbsSearch {
   const Compiler& compiler_;
   std::string pkg_config_;
   std::vector<Candidate> candidates_;
+  enum class Listing { none, guessed, settled };
+  Listing listing_ = Listing::none;
   bool asks_pkg_config_ = false;
   bool complete_ = true;
 };

@@ -1,5 +1,5 @@
+#include "model/checks.h"
 #include "render/render.h"
-#include "support/names.h"
 #include "support/path.h"
 
 namespace ibdetect {
@@ -46,7 +46,7 @@ void write_backend(const std::string& name, const Backend& backend, CMakeScript&
 
 }  // namespace
 
-std::string render_cmake(const Report& report) {
+std::string render_cmake(const Report& report, const BuildPlan& plan) {
   CMakeScript script;
   const Verbs verbs = report.verbs.value_or(Verbs{});
   script.result("ENABLED", truth(report.enabled));
@@ -54,7 +54,7 @@ std::string render_cmake(const Report& report) {
   script.result("VERBS_INCLUDE_DIR", verbs.include_dir);
   script.result("VERBS_LIBRARY", verbs.library);
   script.result("VERBS_VERSION", verbs.version);
-  for (const Check check : all_checks)
+  for (const Check check : every_check())
     script.result(to_string(check) + std::string("_FOUND"), truth(report.passed(check)));
   for (const auto& [check, backend] : report.backends)
     write_backend(to_string(check), backend, script);
@@ -69,12 +69,7 @@ std::string render_cmake(const Report& report) {
 
   Strings warnings;
   Strings unmet;
-  for (const Finding& finding : findings) {
-    if (starts_with(finding.code, "target-library") || finding.code == "target-architecture" ||
-        starts_with(finding.code, "gpu-driver") || finding.code == "hardware-unused") {
-      warnings.push_back(printable(finding.message + ". Fix: " + finding.fix));
-    }
-  }
+  for (const std::string& warning : plan.warnings) warnings.push_back(printable(warning));
   if (report.requirements_met) append(warnings, explain_trouble(report));
   if (!report.requirements_met) unmet = explain_trouble(report);
   script.set("warning", join(warnings, "\n"));

@@ -1,12 +1,13 @@
 #pragma once
 
-#include <functional>
 #include <string>
 
 #include "ibdetect/report.h"
+#include "plan/build_plan.h"
+#include "plan/job_plan.h"
 #include "support/text.h"
 
-// One function for each output format. None of them prints or looks at the machine.
+// One function for each output format. None of them prints, decides or looks at the machine.
 namespace ibdetect {
 
 struct TextStyle {
@@ -14,23 +15,16 @@ struct TextStyle {
   bool verbose = false;
 };
 
-/// The user's own value for a variable; empty if it is not set.
-using UserSetting = std::function<std::string(const std::string&)>;
-
-/// Output for another program to read, and remarks for the person who runs it.
-struct Script {
-  std::string text;
-  Strings remarks;
-  bool honours_mode = true;  ///< false if it had to turn off what the report enabled
-};
+/// eval discards our exit status and takes that of the last line, so this is how `env` fails.
+inline constexpr const char* failing_script = "false\n";
 
 std::string render_text(const Report& report, const TextStyle& style);
 std::string render_json(const Report& report);
 std::string render_junit(const Report& report);
 std::string render_github(const Report& report);
-std::string render_cmake(const Report& report);
-Script render_env(const Report& report, const UserSetting& user);
-Script render_flags(const std::string& project, const Report& report, const UserSetting& user);
+std::string render_cmake(const Report& report, const BuildPlan& plan);
+std::string render_env(const JobPlan& plan);
+std::string render_flags(const BuildPlan& plan);
 
 // Wording that the formats share. All of it is printable.
 

@@ -1,3 +1,4 @@
+#include "model/checks.h"
 #include "render/render.h"
 
 namespace ibdetect {
@@ -24,8 +25,10 @@ std::string number_or_dash(const std::optional<int>& number) {
 /// True where there is no RDMA, nothing is wrong, and nothing more was asked.
 bool is_uneventful(const Report& report) {
   const auto is_note = [](const Finding& finding) { return finding.severity == Severity::info; };
+  const auto is_standard = [](const auto& entry) { return info_of(entry.first).is_standard(); };
   return !report.enabled && report.requirements_met && report.outcome == Status::fail &&
-         report.devices.empty() && report.checks.size() == 3 &&
+         report.devices.empty() &&
+         std::all_of(report.checks.begin(), report.checks.end(), is_standard) &&
          std::all_of(report.findings.begin(), report.findings.end(), is_note);
 }
 
@@ -80,7 +83,7 @@ std::string device_table(const Report& report, const TextStyle& style) {
          (hidden == 0 ? "" : "  and " + count_of(hidden, "more port") + "; see --verbose\n");
 }
 
-std::string backend_table(const Report& report) {
+std::string backend_lines(const Report& report) {
   std::vector<Strings> rows;
   for (const auto& [check, backend] : report.backends) {
     Strings facts;
@@ -145,7 +148,7 @@ std::string render_text(const Report& report, const TextStyle& style) {
       paint(style, colour, headline(report)) + ": " + printable(report.reason) + "\n";
   if (uneventful) return verdict + uneventful_advice(report);
   return verdict + "\n" + check_lines(report, style) + device_table(report, style) +
-         backend_table(report) + route_table(report) + finding_lines(report, style) +
+         backend_lines(report) + route_table(report) + finding_lines(report, style) +
          (style.verbose ? search_lines(report) : "");
 }
 

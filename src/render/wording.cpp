@@ -1,3 +1,4 @@
+#include "model/checks.h"
 #include "render/render.h"
 
 namespace ibdetect {
@@ -5,8 +6,14 @@ namespace ibdetect {
 namespace {
 
 bool enables(const Report& report, Check check) {
-  return check == Check::build || check == Check::gloo ||
-         (check == Check::device && report.mode == Mode::automatic);
+  const CheckInfo::Role role = info_of(check).role;
+  return role == CheckInfo::Role::in_auto_mode ? report.mode == Mode::automatic
+                                               : role != CheckInfo::Role::never;
+}
+
+/// Whether the check did not pass because of `cause`, a check that it rests on.
+bool is_explained_by(const Report& report, Check check, Check cause) {
+  return rests_on(check, cause) && !report.passed(check) && !report.passed(cause);
 }
 
 }  // namespace
@@ -20,16 +27,8 @@ std::string headline(const Report& report) {
 Strings explain_check(const Report& report, Check check) {
   const CheckResult& result = report.checks.at(check);
   Strings lines = {printable(result.summary)};
-  // A check that had no device to work with has its causes under `device`.
-  const bool needs_device =
-      check == Check::port || check == Check::traffic || check == Check::gpudirect;
-  const bool blames_device =
-      needs_device && result.status != Status::pass && !report.passed(Check::device);
   for (const Finding& finding : report.findings) {
-    const bool related =
-        finding.check == check || (blames_device && finding.check == Check::device) ||
-        (check == Check::traffic && finding.check == Check::port && !report.selected);
-    if (!related) continue;
+    if (finding.check != check && !is_explained_by(report, check, finding.check)) continue;
     if (finding.message != result.summary) lines.push_back(printable(finding.message));
     lines.push_back(printable("fix (" + finding.code + "): " + finding.fix));
   }

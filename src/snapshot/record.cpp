@@ -4,8 +4,9 @@
 #include "detect/settings.h"
 #include "host/live_host.h"
 #include "ibdetect/detect.h"
+#include "model/checks.h"
+#include "plan/plan.h"
 #include "snapshot/redaction.h"
-#include "support/names.h"
 #include "verdict/verdict.h"
 
 namespace ibdetect {
@@ -13,12 +14,13 @@ namespace {
 
 /// What redaction must leave alone, as text.
 std::string verdict_of(const Recording& recording) {
-  Options everything;
-  everything.with.assign(all_checks.begin(), all_checks.end());
+  Settings everything;
+  everything.with = every_check();
   const Settings settings = recorded_settings(everything, recording);
   ReplayHost host(recording);
+  const EvidenceScope evidence(host);
   const Report report = judge(gather(host, settings, Hardware::always), settings);
-  Strings parts = {std::to_string(host.gaps())};
+  Strings parts = {std::to_string(evidence.gaps())};
   for (const auto& entry : report.checks) parts.emplace_back(to_string(entry.second.status));
   for (const Finding& finding : report.findings) parts.push_back(finding.code);
   for (const Device& device : report.devices) {
@@ -41,7 +43,8 @@ Recording record(Host& host, const Settings& settings) {
   record_settings(settings, recording);
   Settings everything = settings;
   everything.stop_early = false;
-  for (const Check check : all_checks) {
+  everything.plan_variables = variables_of_every_plan();
+  for (const Check check : every_check()) {
     if (check != Check::traffic) everything.with.push_back(check);
   }
   RecordingHost recorder(host, recording);
@@ -50,7 +53,7 @@ Recording record(Host& host, const Settings& settings) {
   return recording;
 }
 
-Recording record_this_machine(const Options& options) {
+Recording record_this_machine(const Settings& options) {
   const Settings settings = resolve_settings(options);
   LiveHost host(settings.seconds(), settings.cancel);
   return record(host, settings);

@@ -6,7 +6,7 @@
 namespace ibdetect {
 
 /// Runs every probe on this machine, `traffic` only if the options ask for it. Throws Error.
-Recording record_this_machine(const Options& options);
+Recording record_this_machine(const Settings& options);
 /// The same for any host, under settings that are resolved already.
 Recording record(Host& host, const Settings& settings);
 

@@ -42,4 +42,10 @@ bool is_system_library(std::string_view path) {
   return prefix == "/usr" || prefix == "/";
 }
 
+bool cmake_can_carry(std::string_view path) {
+  constexpr std::string_view barred(";\\\n\r\0", 5);
+  return path.find_first_of(barred) == std::string_view::npos && !contains(path, "$<") &&
+         std::count(path.begin(), path.end(), '[') == std::count(path.begin(), path.end(), ']');
+}
+
 }  // namespace ibdetect

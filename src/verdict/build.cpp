@@ -8,42 +8,58 @@ namespace {
 using Fate = Candidate::Fate;
 
 struct Rejection {
-  const char* code;  ///< null for a place that holds nothing to reject
+  std::optional<Code> code;  ///< empty for a place that holds nothing to reject
   std::string text;
 };
 
+std::string source_name(Source source) {
+  switch (source) {
+    case Source::given_root: return "given root";
+    case Source::cmake_prefix_path: return "CMAKE_PREFIX_PATH";
+    case Source::cmake_library_path: return "CMAKE_LIBRARY_PATH";
+    case Source::library_path: return "LIBRARY_PATH";
+    case Source::ld_library_path: return "LD_LIBRARY_PATH";
+    case Source::conda_prefix: return "CONDA_PREFIX";
+    case Source::pkg_config: return "pkg-config";
+    case Source::compiler: return "compiler";
+    case Source::system: break;
+  }
+  return "system";
+}
+
 Rejection describe_fate(const Candidate& tried) {
-  const char* unusable = "library-unusable";
+  const Code unusable = Code::library_unusable;
   switch (tried.fate) {
-    case Fate::chosen: return {nullptr, "links, with the headers in " + tried.include_dir};
-    case Fate::empty_dir: return {nullptr, "holds no libibverbs"};
-    case Fate::no_dir: return {nullptr, "does not exist"};
-    case Fate::outside_sysroot: return {nullptr, "is outside the compiler's sysroot"};
-    case Fate::not_judged: return {nullptr, "could not be tested"};
-    case Fate::unreadable:
-      return {contains(name_of(tried.library), "libibverbs") ? unusable : nullptr,
-              "cannot be read by this user"};
+    case Fate::chosen: return {std::nullopt, "links, with the headers in " + tried.include_dir};
+    case Fate::empty_dir: return {std::nullopt, "holds no libibverbs"};
+    case Fate::no_dir: return {std::nullopt, "does not exist"};
+    case Fate::outside_sysroot: return {std::nullopt, "is outside the compiler's sysroot"};
+    case Fate::not_judged: return {std::nullopt, "could not be tested"};
+    case Fate::unreadable_dir: return {std::nullopt, "cannot be read by this user"};
+    case Fate::unreadable: return {unusable, "cannot be read by this user"};
     case Fate::dangling: return {unusable, "is a dangling link to " + tried.detail};
     case Fate::not_a_file: return {unusable, "is not a regular file"};
     case Fate::archive:
       return {unusable, "is a static archive, which links without providers and sees no device"};
     case Fate::stub_dir: return {unusable, "is a stub, which links and cannot run"};
     case Fate::unsafe_path:
-      return {unusable, "has a path that CMake cannot carry (; $< \\ or an unmatched bracket)"};
+      return {unusable,
+              std::string("has a path that CMake cannot carry (") + what_cmake_cannot_carry + ")"};
     case Fate::foreign: return {unusable, "is for another architecture: " + tried.detail};
     case Fate::damaged: return {unusable, "is damaged: " + tried.detail};
-    case Fate::no_header: return {"header-missing", "has no infiniband/verbs.h to go with it"};
+    case Fate::no_header: return {Code::header_missing, "has no infiniband/verbs.h to go with it"};
     case Fate::bad_header:
-      return {"header-unusable",
+      return {Code::header_unusable,
               "has headers in " + tried.include_dir + " that do not compile: " + tried.detail};
     case Fate::mixed_headers:
-      return {"header-unusable", "has incomplete or hidden headers in " + tried.include_dir +
-                                     ": the compiler took " + tried.detail};
+      return {Code::header_unusable, "has incomplete or hidden headers in " + tried.include_dir +
+                                         ": the compiler took " + tried.detail};
     case Fate::lacks_verbs:
-      return {"link-failed", "is a stub, or older than its headers: it lacks " + tried.detail};
+      return {Code::link_failed, "is a stub, or older than its headers: it lacks " + tried.detail};
+    case Fate::static_link:
     case Fate::link_failed: break;
   }
-  return {"link-failed", "does not link: " + tried.detail};
+  return {Code::link_failed, "does not link: " + tried.detail};
 }
 
 std::string verbs_fix(const Facts& facts, const Settings& settings, const Candidate* tried) {
@@ -53,7 +69,7 @@ std::string verbs_fix(const Facts& facts, const Settings& settings, const Candid
     return "Make a symbolic link with a plain name to that prefix, and set IBDETECT_VERBS_ROOT to "
            "it.";
   }
-  if (tried != nullptr && contains(tried->detail, "static link")) {
+  if (tried != nullptr && tried->fate == Fate::static_link) {
     return "Take -static out of the linker flags: libibverbs loads its providers at run time.";
   }
   if (!settings.sysroot.empty() && !facts.platform.conda) {
@@ -67,8 +83,8 @@ std::string verbs_fix(const Facts& facts, const Settings& settings, const Candid
   Platform platform = facts.platform;
   const bool is_system = tried != nullptr && is_system_library(tried->library);
   // A compiler with a sysroot of its own is conda's, and cannot use the system's packages.
-  platform.conda =
-      (platform.conda && !(is_system && repair)) || contains(facts.compiler.sysroot, "-conda");
+  platform.conda = (platform.conda && !(is_system && repair)) ||
+                   contains(name_of(parent_of(facts.compiler.sysroot)), "-conda");
   std::string command = install_command(platform, Package::verbs_dev, repair && is_system);
   if (!settings.verbs_root.empty())
     command += "  # then correct or unset --verbs-root (IBDETECT_VERBS_ROOT)";
@@ -82,17 +98,17 @@ void report_obstacle(const Facts& facts, const Settings& settings, Judgement& ju
     case BuildFacts::Obstacle::no_evidence:
       return judgement.conclude_unrecorded("part of the search for libibverbs");
     case BuildFacts::Obstacle::no_compiler:
-      return judgement.conclude(Status::unknown, "compiler-missing",
+      return judgement.conclude(Status::unknown, Code::compiler_missing,
                                 compiler + "was not found, so nothing could be link-tested",
                                 install_command(facts.platform, Package::compiler) +
                                     "  # or name a compiler with --compiler");
     case BuildFacts::Obstacle::compiler_timeout:
-      return judgement.conclude(Status::unknown, "compiler-failed",
+      return judgement.conclude(Status::unknown, Code::compiler_failed,
                                 compiler + timeout_text(settings),
                                 "Raise --timeout (IBDETECT_TIMEOUT), or name another --compiler.");
     case BuildFacts::Obstacle::compiler_failed:
       return judgement.conclude(
-          Status::unknown, "compiler-failed",
+          Status::unknown, Code::compiler_failed,
           compiler + "could not run the link test: " + facts.build.obstacle_detail,
           "Check the compiler, its flags and the space in TMPDIR, or name another --compiler.");
   }
@@ -107,8 +123,8 @@ void report_no_library(const Facts& facts, const Settings& settings, Judgement& 
     cause += " for a compiler whose sysroot is " + sysroot;
   }
   if (!facts.build.stray_header.empty()) cause += ", only " + facts.build.stray_header;
-  judgement.report(judgement.status == Status::pass, Severity::warning, "library-missing", cause,
-                   verbs_fix(facts, settings, nullptr));
+  judgement.report(judgement.status == Status::pass, Severity::warning, Code::library_missing,
+                   cause, verbs_fix(facts, settings, nullptr));
 }
 
 }  // namespace
@@ -121,16 +137,17 @@ Judgement judge_build(const Facts& facts, const Settings& settings) {
   bool any_library = false;
   for (const Candidate& tried : build.candidates) {
     const Rejection rejection = describe_fate(tried);
-    any_library = any_library || rejection.code != nullptr || !tried.include_dir.empty();
+    any_library = any_library || rejection.code.has_value() || !tried.include_dir.empty();
     // With a broken compiler, a failed test is not the candidate's fault.
     const bool doubtful = judgement.status == Status::unknown && !tried.include_dir.empty();
-    if (rejection.code == nullptr || doubtful) continue;
+    if (!rejection.code || doubtful) continue;
     const std::string cause = tried.library + " " + rejection.text;
     if (build.verbs) {
-      judgement.note(Severity::warning, rejection.code, "passed over: " + cause,
-                     "Repair that copy, or take it out of the search (" + tried.source + ").");
+      judgement.note(
+          Severity::warning, *rejection.code, "passed over: " + cause,
+          "Repair that copy, or take it out of the search (" + source_name(tried.source) + ").");
     } else {
-      judgement.report(decisive, Severity::warning, rejection.code, cause,
+      judgement.report(decisive, Severity::warning, *rejection.code, cause,
                        verbs_fix(facts, settings, &tried));
     }
   }
@@ -148,7 +165,7 @@ std::vector<SearchStep> describe_search(const BuildFacts& build) {
   std::vector<SearchStep> steps;
   steps.reserve(build.candidates.size());
   for (const Candidate& tried : build.candidates) {
-    steps.push_back({tried.source, tried.library, describe_fate(tried).text});
+    steps.push_back({source_name(tried.source), tried.library, describe_fate(tried).text});
   }
   return steps;
 }

@@ -16,16 +16,16 @@ void report_missing_tool(const Machine& machine, Judgement& judgement) {
   const std::string& given = machine.settings.devinfo;
   const std::string fix = install_command(machine.platform, Package::devinfo);
   if (!given.empty()) {
-    return judgement.conclude(Status::unknown, "devinfo-missing",
+    return judgement.conclude(Status::unknown, Code::devinfo_missing,
                               "the given ibv_devinfo, " + given + ", was not found",
                               fix + "  # then correct or unset --devinfo (IBDETECT_DEVINFO)");
   }
   if (machine.kernel.known && machine.kernel.devices.empty()) {
-    return judgement.conclude(Status::fail, "devinfo-missing",
+    return judgement.conclude(Status::fail, Code::devinfo_missing,
                               "ibv_devinfo is not installed, and the kernel shows no RDMA device",
                               fix);
   }
-  judgement.conclude(Status::unknown, "devinfo-missing",
+  judgement.conclude(Status::unknown, Code::devinfo_missing,
                      "ibv_devinfo is not installed, so " +
                          or_else(name_some(machine.kernel.devices), "the devices") +
                          " could not be examined",
@@ -45,21 +45,32 @@ std::string how_it_failed(const DevinfoFacts& devinfo) {
                            : " failed with exit status " + code + said;
 }
 
+/// The loader's "PROGRAM: LIBRARY: version `NAME' not found".
+bool lacks_symbol_version(const std::string& message) {
+  return contains(message, ": version `IBVERBS_");
+}
+
+bool lacks_kernel_support(const DevinfoFacts& devinfo) {
+  const std::string failure = devinfo.message_opening("Failed to get IB devices list");
+  return ends_with(failure, "not implemented") || ends_with(failure, "error -38");
+}
+
 void report_failed_tool(const Machine& machine, Judgement& judgement) {
   const DevinfoFacts& devinfo = machine.devinfo;
   if (devinfo.ending == Ending::timed_out) {
     return judgement.conclude(
-        Status::unknown, "devinfo-timeout", devinfo.path + " " + timeout_text(machine.settings),
+        Status::unknown, Code::devinfo_timeout, devinfo.path + " " + timeout_text(machine.settings),
         "Look for a stuck adapter in `dmesg`, or raise --timeout (IBDETECT_TIMEOUT).");
   }
-  const bool wrong_library = !devinfo.message_with("version `IBVERBS_").empty();
+  const bool wrong_library =
+      std::any_of(devinfo.messages.begin(), devinfo.messages.end(), lacks_symbol_version);
   const bool shadowed = wrong_library && machine.runtime.from_ld_library_path;
   judgement.conclude(
-      Status::unknown, "devinfo-failed", devinfo.path + how_it_failed(devinfo),
+      Status::unknown, Code::devinfo_failed, devinfo.path + how_it_failed(devinfo),
       shadowed ? "Take that libibverbs out of LD_LIBRARY_PATH, or name its own tool with --devinfo."
                : install_command(machine.platform, Package::devinfo, true));
   if (!wrong_library) return;
-  judgement.note(Severity::warning, "provider-mismatch",
+  judgement.note(Severity::warning, Code::provider_mismatch,
                  devinfo.path + " and " +
                      or_else(machine.runtime.path, "the libibverbs it loaded") +
                      " come from different rdma-core releases",
@@ -69,23 +80,22 @@ void report_failed_tool(const Machine& machine, Judgement& judgement) {
 /// True if the tool's silence about devices means that it saw none.
 bool saw_no_device(const DevinfoFacts& devinfo) {
   if (devinfo.ending != Ending::exited) return false;
-  for (const char* phrase : {"No IB devices", "0 HCAs", "Failed to open device", "Failed to query",
-                             "not implemented", "error -38"}) {
-    if (!devinfo.message_with(phrase).empty()) return true;
+  for (const char* opening :
+       {"No IB devices", "0 HCAs", "Failed to open device", "Failed to query"}) {
+    if (!devinfo.message_opening(opening).empty()) return true;
   }
-  return devinfo.code == 0 && !devinfo.printed;
+  return lacks_kernel_support(devinfo) || (devinfo.code == 0 && !devinfo.printed);
 }
 
 void report_no_device(const Machine& machine, Judgement& judgement) {
   const std::string elsewhere = "To build for other machines, use mode on or IBDETECT_TARGET.";
-  const bool no_kernel_support = !machine.devinfo.message_with("devices list").empty();
-  if (no_kernel_support) {
+  if (lacks_kernel_support(machine.devinfo)) {
     judgement.conclude(
-        Status::fail, "no-kernel-support",
+        Status::fail, Code::no_kernel_support,
         "the kernel has no RDMA support loaded, so ibv_devinfo sees no device",
         modprobe_fix(machine.platform, "ib_uverbs") + "  # if this machine has an adapter");
   } else if (judgement.status == Status::pass) {
-    judgement.conclude(Status::fail, "no-device", "ibv_devinfo lists no RDMA device",
+    judgement.conclude(Status::fail, Code::no_device, "ibv_devinfo lists no RDMA device",
                        in_container(machine.platform)
                            ? device_nodes_fix(machine.platform) + "  # if its host has an adapter"
                            : elsewhere);
@@ -110,7 +120,7 @@ void report_idle_adapters(const Machine& machine, bool is_decisive, Judgement& j
           ? "On the host, see `rdma system show`: in exclusive mode, move the device into this "
             "container's network namespace."
           : as_root(machine.platform, "dmesg") + " | grep -i " + modules[0].substr(0, 4);
-  judgement.report(is_decisive, Severity::warning, "driver-missing", cause, fix);
+  judgement.report(is_decisive, Severity::warning, Code::driver_missing, cause, fix);
 }
 
 void judge_listing(const Machine& machine, Judgement& judgement) {
@@ -121,7 +131,7 @@ void judge_listing(const Machine& machine, Judgement& judgement) {
     if (gloo_can_drive(device)) {
       drivable.push_back(device.name);
     } else {
-      others.push_back(device.name + " (" + device_kind(device) + ")");
+      others.push_back(device.name + " (" + to_string(device_kind(device)) + ")");
     }
   }
   const bool none = drivable.empty();
@@ -132,13 +142,13 @@ void judge_listing(const Machine& machine, Judgement& judgement) {
   explain_missing_devices(machine, none, judgement);
   report_idle_adapters(machine, none, judgement);
   if (!others.empty()) {
-    judgement.report(none, Severity::info, "transport-unsupported",
+    judgement.report(none, Severity::info, Code::transport_unsupported,
                      "Gloo cannot drive " + name_some(others), unsupported_transport_fix);
   }
   if (none) return report_no_device(machine, judgement);
   judgement.summary = "ibv_devinfo lists " + name_some(drivable);
   if (devinfo.ending == Ending::signalled) {
-    judgement.note(Severity::warning, "devinfo-failed",
+    judgement.note(Severity::warning, Code::devinfo_failed,
                    devinfo.path + how_it_failed(devinfo) + "; its list may be incomplete",
                    install_command(machine.platform, Package::devinfo, true));
   }
@@ -146,7 +156,7 @@ void judge_listing(const Machine& machine, Judgement& judgement) {
 
 }  // namespace
 
-Judgement judge_device(const Machine& machine) {
+Judgement judge_listed_devices(const Machine& machine) {
   Judgement judgement;
   const DevinfoFacts& devinfo = machine.devinfo;
   if (devinfo.ending == Ending::unrecorded) {
@@ -166,12 +176,18 @@ Judgement judge_device(const Machine& machine) {
     judgement.summary = "this machine HAS RDMA hardware (" + name_some(hardware_seen(machine)) +
                         "), unused because libibverbs is not installed";
     const Platform& system = machine.platform;
-    judgement.note(Severity::error, "hardware-unused", judgement.summary,
+    judgement.note(Severity::error, Code::hardware_unused, judgement.summary,
                    install_command(system, Package::verbs_dev) +
                        (system.conda ? ""
                                      : " && " + install_command(system, Package::providers) +
                                            " && " + install_command(system, Package::devinfo)));
   }
+  return judgement;
+}
+
+Judgement judge_device(const Facts& facts, const Machine& machine, const Settings& /*settings*/) {
+  Judgement judgement = judge_listed_devices(machine);
+  compare_runtime_library(facts, machine, judgement);
   return judgement;
 }
 

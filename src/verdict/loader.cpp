@@ -10,7 +10,7 @@ void compare_runtime_library(const Facts& facts, const Machine& machine, Judgeme
   if (!machine.label.empty() && !machine.arch.empty() &&
       !runs_on(facts.compiler.arch, machine.arch)) {
     judgement.note(
-        Severity::warning, "target-architecture",
+        Severity::warning, Code::target_architecture,
         "the target is " + machine.arch + ", and the compiler builds for " + facts.compiler.arch,
         "Use a cross compiler for " + machine.arch + ", with a sysroot that has its libibverbs.");
   }
@@ -22,11 +22,11 @@ void compare_runtime_library(const Facts& facts, const Machine& machine, Judgeme
   const std::string theirs = named(loaded.path, loaded.version);
   if (!machine.label.empty()) {
     if (loaded.path.empty()) {
-      judgement.note(Severity::warning, "target-library-missing",
+      judgement.note(Severity::warning, Code::target_library_missing,
                      "the target has no libibverbs.so.1, so a program linked here will not start",
                      "On the target: " + install_command(machine.platform, Package::providers));
     } else if (!loaded.version.empty() && loaded.symbol_node < build.symbol_node) {
-      judgement.note(Severity::warning, "target-library-old",
+      judgement.note(Severity::warning, Code::target_library_old,
                      "the target's " + theirs + " is older than " + ours +
                          ", and lacks symbols that a program linked here may need",
                      "Upgrade rdma-core on the target, or set IBDETECT_VERBS_ROOT to release " +
@@ -40,7 +40,7 @@ void compare_runtime_library(const Facts& facts, const Machine& machine, Judgeme
   }
   const std::string dir = shell_word(parent_of(build.verbs->library));
   const bool matters = loaded.from_ld_library_path || loaded.version != build.verbs->version;
-  judgement.note(matters ? Severity::warning : Severity::info, "library-shadowed",
+  judgement.note(matters ? Severity::warning : Severity::info, Code::library_shadowed,
                  "we link " + ours + ", but the loader takes " + theirs +
                      (loaded.from_ld_library_path ? " from LD_LIBRARY_PATH"
                                                   : " unless the program has an RPATH"),

@@ -35,14 +35,29 @@ std::string provider_for(const DroppedDevice& device) {
 /// Evidence that the device's provider is installed but belongs to another release.
 std::string mismatch_evidence(const Machine& machine, const DroppedDevice& device) {
   const std::string stem = "lib" + provider_for(device) + "-rdmav";
-  std::string failure = machine.devinfo.message_with(stem);
+  std::string failure;
+  for (const std::string& message : machine.devinfo.messages) {
+    const Strings quoted = split(message, "'");  // couldn't load driver 'FILE': REASON
+    const bool names_it = quoted.size() > 2 && starts_with(name_of(quoted[2]), stem);
+    if (failure.empty() && starts_with(message, "couldn't load driver") && names_it)
+      failure = message;
+  }
   if (failure.empty()) return {};
-  if (contains(failure, "IBVERBS_") || contains(failure, "undefined symbol")) return failure;
+  if (contains(failure, ": version `IBVERBS_") || contains(failure, ": undefined symbol: "))
+    return failure;
   for (const std::string& file : machine.kernel.provider_files) {
     if (starts_with(file, stem) && !contains(failure, file))
       return failure + "; installed: " + file;
   }
   return {};
+}
+
+bool is_abi_mismatch(const std::string& message) {
+  return starts_with(message, "Driver ") && contains(message, " does not support the kernel ABI");
+}
+
+bool is_missing_provider(const std::string& message) {
+  return starts_with(message, "no userspace device-specific driver");
 }
 
 bool ends_with_device(const std::string& message, const DroppedDevice& device) {
@@ -56,22 +71,22 @@ void classify(const Machine& machine, const DroppedDevice& device,
     causes[cause].devices.push_back(device.name);
     causes[cause].detail = or_else(causes[cause].detail, detail);
   };
-  const auto said = [&](const char* phrase) {
+  const auto said = [&](bool (*is_of_kind)(const std::string&)) {
     for (const std::string& message : machine.devinfo.messages) {
-      if (contains(message, phrase) && ends_with_device(message, device)) return message;
+      if (is_of_kind(message) && ends_with_device(message, device)) return message;
     }
     return std::string();
   };
-  const std::string abi = said("kernel ABI");
+  const std::string abi = said(is_abi_mismatch);
   const std::string mismatch = or_else(abi, mismatch_evidence(machine, device));
   if (device.node_access == Outcome::absent && abi.empty())
     return blame(Cause::no_node, device.node);
   if (!mismatch.empty()) return blame(Cause::provider_mismatch, mismatch);
-  if (!said("no userspace device-specific driver").empty()) return blame(Cause::no_provider);
+  if (!said(is_missing_provider).empty()) return blame(Cause::no_provider);
   if (device.no_uverbs) return blame(Cause::no_uverbs);
   if (device.node_access == Outcome::denied) return blame(Cause::denied, device.node);
-  const std::string failure = machine.devinfo.message_with("Failed to ");
-  if (!failure.empty() && !contains(failure, "devices list"))
+  const std::string failure = machine.devinfo.message_opening("Failed to ");
+  if (!failure.empty() && !starts_with(failure, "Failed to get IB devices list"))
     return blame(Cause::open_failed, failure);
   // A tool that crashed may simply not have reached the device.
   if (device.node_access == Outcome::ok && machine.devinfo.ending == Ending::exited) {
@@ -83,55 +98,60 @@ void classify(const Machine& machine, const DroppedDevice& device,
 void classify_messages(const DevinfoFacts& devinfo, std::map<Cause, Evidence>& causes) {
   for (const std::string& message : devinfo.messages) {
     const std::string device = name_of(message.substr(message.rfind(' ') + 1));
-    if (contains(message, "kernel ABI")) {
+    if (is_abi_mismatch(message)) {
       add_once(causes[Cause::provider_mismatch].devices, device);
       causes[Cause::provider_mismatch].detail = message;
-    } else if (contains(message, "no userspace device-specific driver")) {
+    } else if (is_missing_provider(message)) {
       add_once(causes[Cause::no_provider].devices, device);
-    } else if (contains(message, "Failed to open device")) {
+    } else if (starts_with(message, "Failed to open device")) {
       causes[Cause::denied] = {{"a device"}, "/dev/infiniband/uverbs*"};
-    } else if (contains(message, "Failed to query device")) {
+    } else if (starts_with(message, "Failed to query device")) {
       causes[Cause::open_failed] = {{"a device"}, message};
     }
   }
+  // libibverbs reads that folder only once it has a device that needs a provider.
+  if (devinfo.devices.empty() && !devinfo.message_opening("couldn't open config directory").empty())
+    causes.try_emplace(Cause::no_provider, Evidence{{"a device"}, {}});
 }
 
-Finding word_cause(const Machine& machine, Cause cause, const Evidence& evidence) {
+struct Explanation {
+  Code code;
+  std::string message;
+  std::string fix;
+};
+
+Explanation word_cause(const Machine& machine, Cause cause, const Evidence& evidence) {
   const Platform& platform = machine.platform;
   const std::string names = name_some(evidence.devices);
-  const std::string detail = replace_all(evidence.detail, "libibverbs: Warning: ", "");
-  const auto finding = [](const char* code, const std::string& message, const std::string& fix) {
-    return Finding{Check::device, code, Severity::warning, message, fix};
-  };
+  const std::string& detail = evidence.detail;
   switch (cause) {
     case Cause::no_uverbs:
-      return finding("no-kernel-support",
-                     "the kernel has " + names + " but no user-space verbs for it",
-                     modprobe_fix(platform, "ib_uverbs"));
+      return {Code::no_kernel_support,
+              "the kernel has " + names + " but no user-space verbs for it",
+              modprobe_fix(platform, "ib_uverbs")};
     case Cause::no_node:
-      return finding("device-node-missing",
-                     "the kernel has " + names + ", but " + detail +
-                         (evidence.devices.size() > 1 ? " and others are" : " is") + " missing",
-                     device_nodes_fix(platform));
+      return {Code::device_node_missing,
+              "the kernel has " + names + ", but " + detail +
+                  (evidence.devices.size() > 1 ? " and others are" : " is") + " missing",
+              device_nodes_fix(platform)};
     case Cause::denied:
-      return finding("device-permission", "this user cannot open " + names + " (" + detail + ")",
-                     in_container(platform)
-                         ? device_nodes_fix(platform)
-                         : as_root(platform, "chmod a+rw /dev/infiniband/uverbs*"));
+      return {Code::device_permission, "this user cannot open " + names + " (" + detail + ")",
+              in_container(platform) ? device_nodes_fix(platform)
+                                     : as_root(platform, "chmod a+rw /dev/infiniband/uverbs*")};
     case Cause::provider_mismatch:
-      return finding(
-          "provider-mismatch",
+      return {
+          Code::provider_mismatch,
           "the provider for " + names + " is out of step with libibverbs or the kernel: " + detail,
           install_command(platform, Package::providers, true) +
-              "  # or the release that matches the vendor's kernel driver");
+              "  # or the release that matches the vendor's kernel driver"};
     case Cause::no_provider:
-      return finding("provider-missing",
-                     "the kernel has " + names + ", but libibverbs has no provider for it",
-                     install_command(platform, Package::providers));
+      return {Code::provider_missing,
+              "the kernel has " + names + ", but libibverbs has no provider for it",
+              install_command(platform, Package::providers)};
     case Cause::open_failed: break;
   }
-  return finding("device-open-failed", "ibv_devinfo could not examine " + names + ": " + detail,
-                 as_root(platform, "dmesg") + " | tail  # the driver logs the cause");
+  return {Code::device_open_failed, "ibv_devinfo could not examine " + names + ": " + detail,
+          as_root(platform, "dmesg") + " | tail  # the driver logs the cause"};
 }
 
 }  // namespace
@@ -149,11 +169,11 @@ void explain_missing_devices(const Machine& machine, bool is_decisive, Judgement
   }
   if (machine.kernel.devices.empty()) classify_messages(machine.devinfo, causes);
   for (const auto& [cause, evidence] : causes) {
-    const Finding finding = word_cause(machine, cause, evidence);
+    const Explanation finding = word_cause(machine, cause, evidence);
     judgement.report(is_decisive, Severity::warning, finding.code, finding.message, finding.fix);
   }
   if (not_for_gloo.empty()) return;
-  judgement.report(is_decisive, Severity::info, "transport-unsupported",
+  judgement.report(is_decisive, Severity::info, Code::transport_unsupported,
                    "Gloo cannot drive " + name_some(not_for_gloo), unsupported_transport_fix);
 }
 

@@ -37,8 +37,9 @@ std::string address_fix(const Platform& platform, const RatedPort& rated) {
 }
 
 bool awaits_subnet_manager(const RatedPort& rated) {
-  const Port& port = rated.port;
-  return (port.state == "init" || port.state == "armed") && port.link_layer != "ethernet";
+  const PortFacts& port = *rated.facts;
+  return (port.state == PortState::init || port.state == PortState::armed) &&
+         port.link_layer != LinkLayer::ethernet;
 }
 
 /// An unused second port is normal, so these are only notes while another port works.
@@ -46,20 +47,21 @@ void explain_unusable(const Machine& machine, const Ports& ports, bool is_decisi
                       Judgement& judgement) {
   const Platform& platform = machine.platform;
   const Ports no_gid = only(ports, [](const RatedPort& rated) {
-    return rated.port.state == "active" && !rated.port.usable;
+    return rated.facts->state == PortState::active && !rated.port.usable;
   });
   const Ports waiting = only(ports, awaits_subnet_manager);
   const Ports down = only(ports, [](const RatedPort& rated) {
-    return rated.port.state != "active" && !awaits_subnet_manager(rated);
+    return rated.facts->state != PortState::active && rated.facts->state != PortState::unknown &&
+           !awaits_subnet_manager(rated);
   });
   if (!no_gid.empty()) {
-    judgement.report(is_decisive, Severity::warning, "gid-missing",
+    judgement.report(is_decisive, Severity::warning, Code::gid_missing,
                      "there is no usable RoCE GID on " + port_names(no_gid),
                      address_fix(platform, no_gid[0]));
   }
   if (!waiting.empty()) {
     judgement.report(
-        is_decisive, Severity::warning, "no-subnet-manager",
+        is_decisive, Severity::warning, Code::no_subnet_manager,
         "the link is up on " + port_names(waiting) + ", but no subnet manager has activated it",
         install_command(platform, Package::subnet_manager) + " && " +
             as_root(platform, "systemctl enable --now opensm") +
@@ -67,8 +69,8 @@ void explain_unusable(const Machine& machine, const Ports& ports, bool is_decisi
   }
   if (!down.empty()) {
     judgement.report(
-        is_decisive, Severity::info, "port-down", "the link is down on " + port_names(down),
-        down[0].port.link_layer == "ethernet"
+        is_decisive, Severity::info, Code::port_down, "the link is down on " + port_names(down),
+        down[0].facts->link_layer == LinkLayer::ethernet
             ? as_root(platform, "ip link set " + interface_of(down[0]) + " up") +
                   "  # then check the cable"
             : "Check the cable and the switch port; `ibstat` shows the physical state.");
@@ -79,7 +81,7 @@ void check_minimums(const Ports& usable, const Ports& fast, const Settings& sett
                     Judgement& judgement) {
   const auto needed = static_cast<std::size_t>(std::max(settings.min_ports, 1));
   if (usable.size() < needed) {
-    return judgement.conclude(Status::fail, "too-few-ports",
+    return judgement.conclude(Status::fail, Code::too_few_ports,
                               count_of(usable.size(), "usable port") + ", and " +
                                   std::to_string(needed) + " are required",
                               "Bring up the other ports, or lower --min-ports.");
@@ -92,7 +94,7 @@ void check_minimums(const Ports& usable, const Ports& fast, const Settings& sett
   const Ports slow =
       only(usable, [&](const RatedPort& rated) { return !is_fast_enough(rated, settings); });
   judgement.conclude(
-      Status::fail, "rate-too-low",
+      Status::fail, Code::rate_too_low,
       "the rate is below " + format_decimal(settings.min_rate) + " Gb/s on " + port_names(slow),
       "Check the cable and the switch port's width and speed, or lower --min-rate.");
 }
@@ -105,7 +107,7 @@ void check_memlock(const Machine& machine, Judgement& judgement) {
   const std::string limit = too_low ? std::to_string(*memlock.soft / 1024) + " KiB"
                                     : std::to_string(*memlock.soft / mebibyte) + " MiB";
   judgement.report(
-      too_low, Severity::warning, "memlock-low",
+      too_low, Severity::warning, Code::memlock_low,
       "only " + limit + " of memory may be locked, and Gloo locks every buffer in full",
       memlock_fix(machine.platform, memlock));
 }
@@ -122,7 +124,7 @@ void check_default_device(const Machine& machine, const Ports& all, const RatedP
     return rated.device->name == first && rated.port.usable;
   };
   if (std::any_of(all.begin(), all.end(), works)) return;
-  judgement.note(Severity::warning, "default-device-unusable",
+  judgement.note(Severity::warning, Code::default_device_unusable,
                  "Gloo's default device, " + first + ", is unusable; it must be told to use " +
                      chosen.device->name,
                  "eval \"$(ib-detect env)\"  # or set attr.name in your program");
@@ -133,20 +135,20 @@ void comment_on_choice(const Machine& machine, const Ports& all, const RatedPort
   check_default_device(machine, all, chosen, judgement);
   if (!chosen.routable) {
     judgement.note(
-        Severity::warning, "gid-link-local",
+        Severity::warning, Code::gid_link_local,
         chosen.name() + " has only a link-local or RoCE v1 GID, which cannot cross a router",
         address_fix(machine.platform, chosen));
   }
   constexpr int gloo_mtu = 1024;
   if (chosen.port.mtu.value_or(gloo_mtu) < gloo_mtu) {
-    judgement.note(Severity::warning, "mtu-low",
+    judgement.note(Severity::warning, Code::mtu_low,
                    "the MTU of " + chosen.name() + " is below the 1024 that Gloo always uses",
                    "Raise the MTU of the interface to 1500, or that of the subnet to 1024.");
   }
   if (chosen.port.number == 1) return;
   const Ports first_ports =
       only(all, [](const RatedPort& rated) { return rated.port.usable && rated.port.number == 1; });
-  judgement.note(Severity::warning, "pytorch-port-unsupported",
+  judgement.note(Severity::warning, Code::pytorch_port_unsupported,
                  "PyTorch always uses port 1, so it cannot use " + chosen.name(),
                  first_ports.empty()
                      ? "For PyTorch, connect port 1. Other programs can set attr.port."
@@ -161,9 +163,9 @@ std::string describe_choice(const RatedPort& chosen, std::size_t usable) {
 
 }  // namespace
 
-Judgement judge_port(const Machine& machine, const Settings& settings) {
+Judgement judge_port(const Facts& /*facts*/, const Machine& machine, const Settings& settings) {
   Judgement judgement;
-  const Status device = judge_device(machine).status;
+  const Status device = judge_listed_devices(machine).status;
   if (device != Status::pass) {
     return {device,
             device == Status::fail ? "there is no device to use" : "the devices are not known",
@@ -177,14 +179,21 @@ Judgement judge_port(const Machine& machine, const Settings& settings) {
       only(usable, [&](const RatedPort& rated) { return is_fast_enough(rated, settings); });
 
   if (all.empty()) {
-    judgement.conclude(Status::unknown, "devinfo-failed", "ibv_devinfo printed no port",
+    judgement.conclude(Status::unknown, Code::devinfo_failed, "ibv_devinfo printed no port",
                        "Run `ibv_devinfo -v` to see where it stops.");
   } else if (asked.empty()) {
-    judgement.conclude(Status::fail, "device-not-found",
+    judgement.conclude(Status::fail, Code::device_not_found,
                        "Gloo can drive no device or port named " + settings.device,
                        "Give --device one of: " + port_names(all));
   }
-  explain_unusable(machine, asked, usable.empty(), judgement);
+  const Ports unread =
+      only(asked, [](const RatedPort& rated) { return rated.facts->state == PortState::unknown; });
+  if (usable.empty() && !unread.empty()) {
+    judgement.conclude(Status::unknown, Code::port_state_unknown,
+                       "the state of " + port_names(unread) + " could not be read",
+                       "Run `ibv_devinfo -v` to see what it prints for that port.");
+  }
+  explain_unusable(machine, asked, usable.empty() && unread.empty(), judgement);
   if (!usable.empty()) check_minimums(usable, fast, settings, judgement);
   check_memlock(machine, judgement);
   if (fast.empty()) return judgement;

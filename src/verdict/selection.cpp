@@ -8,24 +8,33 @@ namespace {
 enum class GidRank { ipv4, global_ipv6, link_local, v1_link_local, v1_other, unusable };
 
 GidRank rank_gid(const Gid& gid, const PortFacts& facts) {
-  constexpr std::array<std::uint8_t, 12> mapped = {0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0xff, 0xff};
-  const auto& bytes = gid.bytes;
-  const bool ipv4 = std::equal(mapped.begin(), mapped.end(), bytes.begin());
-  const bool link_local =
-      ipv4 ? bytes[12] == 169 && bytes[13] == 254 : bytes[0] == 0xfe && (bytes[1] & 0xc0) == 0x80;
-  if (gid.version == Gid::Version::v1)
+  const bool ipv4 = is_ipv4(gid.address);
+  const bool link_local = is_link_local(gid.address);
+  if (gid.version == RoceVersion::v1)
     return link_local ? GidRank::v1_link_local : GidRank::v1_other;
   // The kernel lists a link-local GID even with IPv6 off, and then cannot route to it.
-  if (!ipv4 && facts.ipv6_off && gid.version == Gid::Version::v2) return GidRank::unusable;
+  if (!ipv4 && facts.ipv6_off && gid.version == RoceVersion::v2) return GidRank::unusable;
   if (link_local) return GidRank::link_local;
   return ipv4 ? GidRank::ipv4 : GidRank::global_ipv6;
 }
 
+Port describe_port(const PortFacts& facts) {
+  constexpr std::array states = {"unknown", "down", "init", "armed", "active"};
+  constexpr std::array link_layers = {"unknown", "infiniband", "ethernet"};
+  Port port;
+  port.number = facts.number;
+  port.state = states.at(static_cast<std::size_t>(facts.state));
+  port.link_layer = link_layers.at(static_cast<std::size_t>(facts.link_layer));
+  port.mtu = facts.mtu;
+  port.rate_gbps = facts.rate_gbps;
+  return port;
+}
+
 RatedPort rate_port(const DeviceFacts& device, const PortFacts& facts) {
-  RatedPort rated{&device, &facts, facts.port, true};
-  const bool roce = facts.port.link_layer == "ethernet";
+  RatedPort rated{&device, &facts, describe_port(facts), true};
+  const bool roce = facts.link_layer == LinkLayer::ethernet;
   const auto order = [&](const Gid& gid) {
-    return std::tuple(roce ? rank_gid(gid, facts) : GidRank::ipv4, gid.version != Gid::Version::v2,
+    return std::tuple(roce ? rank_gid(gid, facts) : GidRank::ipv4, gid.version != RoceVersion::v2,
                       gid.index);
   };
   const auto best =
@@ -34,7 +43,7 @@ RatedPort rate_port(const DeviceFacts& device, const PortFacts& facts) {
   // InfiniBand routes by LID, so Gloo needs no GID there.
   const bool lacks_gid = best == facts.gids.end() ? roce && facts.gid_table_read
                                                   : std::get<0>(order(*best)) == GidRank::unusable;
-  rated.port.usable = gloo_can_drive(device) && facts.port.state == "active" && !lacks_gid;
+  rated.port.usable = gloo_can_drive(device) && facts.state == PortState::active && !lacks_gid;
   if (rated.port.usable && best != facts.gids.end()) {
     rated.port.gid_index = best->index;
     rated.routable = std::get<0>(order(*best)) < GidRank::link_local;
@@ -44,21 +53,32 @@ RatedPort rate_port(const DeviceFacts& device, const PortFacts& facts) {
 
 }  // namespace
 
-std::string device_kind(const DeviceFacts& device) {
+const char* to_string(DeviceKind kind) {
+  constexpr std::array names = {"infiniband", "roce", "iwarp", "efa", "usnic", "unknown"};
+  return names.at(static_cast<std::size_t>(kind));
+}
+
+DeviceKind device_kind(const DeviceFacts& device) {
   constexpr int amazon = 0x1d0f;  // older tools print EFA as InfiniBand
-  if (device.vendor == amazon || starts_with(device.name, "efa")) return "efa";
-  if (device.transport == 1) return "iwarp";
-  if (device.transport == 2 || device.transport == 3) return "usnic";
-  if (device.transport != 0) return "unknown";
-  const auto is_ethernet = [](const PortFacts& port) { return port.port.link_layer == "ethernet"; };
+  if (device.vendor == amazon) return DeviceKind::efa;
+  switch (device.transport) {
+    case Transport::iwarp: return DeviceKind::iwarp;
+    case Transport::usnic:
+    case Transport::usnic_udp: return DeviceKind::usnic;
+    case Transport::unknown: return DeviceKind::unknown;
+    case Transport::infiniband: break;
+  }
+  const auto is_ethernet = [](const PortFacts& port) {
+    return port.link_layer == LinkLayer::ethernet;
+  };
   const auto& ports = device.ports;
-  return !ports.empty() && std::all_of(ports.begin(), ports.end(), is_ethernet) ? "roce"
-                                                                                : "infiniband";
+  const bool all_ethernet = !ports.empty() && std::all_of(ports.begin(), ports.end(), is_ethernet);
+  return all_ethernet ? DeviceKind::roce : DeviceKind::infiniband;
 }
 
 bool gloo_can_drive(const DeviceFacts& device) {
-  const std::string kind = device_kind(device);
-  return kind == "infiniband" || kind == "roce";
+  const DeviceKind kind = device_kind(device);
+  return kind == DeviceKind::infiniband || kind == DeviceKind::roce;
 }
 
 std::vector<RatedPort> rate_ports(const Machine& machine) {
@@ -69,8 +89,8 @@ std::vector<RatedPort> rate_ports(const Machine& machine) {
   }
   // The devices are in natural name order already, so their addresses compare the same way.
   const auto order = [](const RatedPort& rated) {
-    return std::tuple(rated.port.link_layer != "infiniband", -rated.port.rate_gbps.value_or(0),
-                      rated.device, rated.port.number);
+    return std::tuple(rated.facts->link_layer != LinkLayer::infiniband,
+                      -rated.port.rate_gbps.value_or(0), rated.device, rated.port.number);
   };
   std::sort(ports.begin(), ports.end(),
             [&](const RatedPort& a, const RatedPort& b) { return order(a) < order(b); });
@@ -100,7 +120,7 @@ std::optional<Selection> select_port(const Machine& machine, const Settings& set
 std::vector<Device> list_devices(const Machine& machine) {
   std::vector<Device> devices;
   for (const DeviceFacts& facts : machine.devinfo.devices) {
-    devices.push_back({facts.name, device_kind(facts), facts.firmware, {}});
+    devices.push_back({facts.name, to_string(device_kind(facts)), facts.firmware, {}});
     for (const PortFacts& port : facts.ports)
       devices.back().ports.push_back(rate_port(facts, port).port);
   }

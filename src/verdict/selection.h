@@ -8,8 +8,11 @@
 
 namespace ibdetect {
 
-/// As in Device::kind.
-std::string device_kind(const DeviceFacts& device);
+enum class DeviceKind { infiniband, roce, iwarp, efa, usnic, unknown };
+
+/// As Device::kind spells it.
+const char* to_string(DeviceKind kind);
+DeviceKind device_kind(const DeviceFacts& device);
 bool gloo_can_drive(const DeviceFacts& device);
 
 struct RatedPort {

@@ -4,19 +4,20 @@
 
 namespace ibdetect {
 
-Judgement judge_traffic(const Machine& machine, const Settings& settings) {
+Judgement judge_traffic(const Facts& facts, const Machine& machine, const Settings& settings) {
   const auto port = select_port(machine, settings);
-  if (!port) return {judge_port(machine, settings).status, "no port is selected to test", {}};
+  if (!port)
+    return {judge_port(facts, machine, settings).status, "no port is selected to test", {}};
   const std::string where = port->device + ":" + std::to_string(port->port);
   const Process& run = machine.traffic.run;
   const std::string failure = excerpt(after(run.out, "failed: "));
   Judgement judgement;
   if (run.ending == Ending::unrecorded) {
-    judgement.conclude(Status::unknown, "not-recorded",
+    judgement.conclude(Status::unknown, Code::not_recorded,
                        "no traffic test on " + where + " was recorded",
                        "Record again, with: ib-detect snapshot --with traffic");
   } else if (machine.traffic.program.empty()) {
-    judgement.conclude(Status::unknown, "traffic-unavailable",
+    judgement.conclude(Status::unknown, Code::traffic_unavailable,
                        "the program ib-detect-traffic was not found beside this one or on PATH",
                        install_command(machine.platform, Package::verbs_dev) +
                            "  # then build and install ib-detect again");
@@ -26,7 +27,7 @@ Judgement judge_traffic(const Machine& machine, const Settings& settings) {
     const bool out_of_memory =
         contains(failure, "allocate memory") || contains(failure, "not permitted");
     judgement.conclude(
-        Status::fail, "traffic-failed", "the loopback test failed on " + where + ": " + failure,
+        Status::fail, Code::traffic_failed, "the loopback test failed on " + where + ": " + failure,
         out_of_memory && machine.memlock.soft
             ? memlock_fix(machine.platform, machine.memlock)
             : "Check the GID's address and that the MTU is at least 1024, see `dmesg`, "
@@ -36,10 +37,10 @@ Judgement judge_traffic(const Machine& machine, const Settings& settings) {
                             : run.ending == Ending::signalled
                                 ? "crashed with signal " + std::to_string(run.code)
                                 : "gave no answer: " + excerpt(run.err);
-    judgement.conclude(Status::unknown, "traffic-unavailable", machine.traffic.program + " " + how,
-                       "Run it by hand: " + shell_word(machine.traffic.program) + " " +
-                           shell_word(port->device) + " " + std::to_string(port->port) + " " +
-                           std::to_string(port->gid_index.value_or(0)));
+    judgement.conclude(
+        Status::unknown, Code::traffic_unavailable, machine.traffic.program + " " + how,
+        "Run it by hand: " + shell_word(machine.traffic.program) + " " + shell_word(port->device) +
+            " " + std::to_string(port->port) + " " + std::to_string(port->gid_index.value_or(0)));
   }
   return judgement;
 }

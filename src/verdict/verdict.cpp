@@ -1,20 +1,13 @@
 #include "verdict/verdict.h"
 
-#include "support/names.h"
+#include <stdexcept>
+
+#include "model/checks.h"
 #include "verdict/judgement.h"
 #include "verdict/selection.h"
 
 namespace ibdetect {
 namespace {
-
-/// The checks that must pass for the transport to be enabled.
-std::vector<Check> enabling_checks(const Settings& settings) {
-  if (settings.chosen_mode() == Mode::off) return {};
-  std::vector<Check> checks = {Check::build};
-  if (settings.chosen_mode() == Mode::automatic) checks.push_back(Check::device);
-  if (settings.asks_for(Check::gloo)) checks.push_back(Check::gloo);
-  return checks;
-}
 
 /// An empty list has nothing to pass, so it fails.
 Status worst_status(const Report& report, const std::vector<Check>& checks) {
@@ -26,24 +19,15 @@ Status worst_status(const Report& report, const std::vector<Check>& checks) {
   return worst;
 }
 
-Judgement judge_machine(Check check, const Facts& facts, const Machine& machine,
-                        const Settings& settings) {
-  if (check == Check::port) return judge_port(machine, settings);
-  if (check == Check::traffic) return judge_traffic(machine, settings);
-  if (check == Check::gpudirect) return judge_gpudirect(machine);
-  Judgement judgement = judge_device(machine);
-  compare_runtime_library(facts, machine, judgement);
-  return judgement;
-}
-
 /// The worst of the machines' judgements. A finding that several share is given once.
-Judgement judge_machines(Check check, const Facts& facts, const Settings& settings) {
+Judgement apply_judge(Check check, judge_of::machine* judge_machine, const Facts& facts,
+                      const Settings& settings, Report& /*report*/) {
   Judgement all;
   if (facts.machines.empty()) {
     const char* cause = "this is a cross build, so the devices are not known";
     if (check != Check::device) return {Status::unknown, cause, {}};
     all.conclude(
-        Status::unknown, "target-needed",
+        Status::unknown, Code::target_needed,
         cause + std::string(": set IBDETECT_TARGET, or use mode on"),
         "Run `ib-detect snapshot -o node.json` on the target and set IBDETECT_TARGET=node.json, "
         "or set IBDETECT_MODE=on.");
@@ -51,7 +35,7 @@ Judgement judge_machines(Check check, const Facts& facts, const Settings& settin
   }
   std::vector<Strings> sharers;
   for (const Machine& machine : facts.machines) {
-    Judgement one = judge_machine(check, facts, machine, settings);
+    Judgement one = judge_machine(facts, machine, settings);
     if (machine.label.empty()) return one;
     if (all.summary.empty() || all.status < one.status) {
       all.status = one.status;
@@ -76,11 +60,33 @@ Judgement judge_machines(Check check, const Facts& facts, const Settings& settin
   return all;
 }
 
+Judgement apply_judge(Check /*check*/, judge_of::software* judge_software, const Facts& facts,
+                      const Settings& settings, Report& /*report*/) {
+  return judge_software(facts, settings);
+}
+
+/// Inline, so that a compile without the backends does not need judge_backend().
+inline Judgement apply_judge(Check check, judge_of::backend* own_judge, const Facts& facts,
+                             const Settings& /*settings*/, Report& report) {
+  return judge_backend(check, own_judge, facts, report.backends[check]);
+}
+
 Judgement judge_check(Check check, const Facts& facts, const Settings& settings, Report& report) {
-  if (check == Check::build) return judge_build(facts, settings);
-  if (check == Check::gloo) return judge_gloo(facts);
-  if (has(backend_checks, check)) return judge_backend(check, facts, report.backends[check]);
-  return judge_machines(check, facts, settings);
+#define IBDETECT_CHECK(name, ...)                                                               \
+  if constexpr (is_compiled(Check::name)) {                                                     \
+    if (check == Check::name) return apply_judge(check, judge_##name, facts, settings, report); \
+  }
+#include "ibdetect/checks.def"
+  throw std::logic_error("a check was examined that has no judge");
+}
+
+/// Whether the user asked for what the check looks for, so that its absence is an error.
+bool is_wanted(Check check, const Settings& settings) {
+  const auto rests_on_it = [&](Check required) { return rests_on(required, check); };
+  if (std::any_of(settings.require.begin(), settings.require.end(), rests_on_it)) return true;
+  if (check == Check::build)
+    return settings.chosen_mode() == Mode::on || !settings.verbs_root.empty();
+  return check == Check::device && !settings.target.empty();
 }
 
 /// That something is simply not there is no error, unless somebody wanted it.
@@ -91,18 +97,11 @@ void calm_plain_absences(const Facts& facts, const Settings& settings, Report& r
                !machine.kernel.idle_adapters.empty();
       });
   const bool no_rdma = !hardware && report.status(Check::device) == Status::fail;
-  const Strings rdma_absences = {"library-missing", "header-missing",    "devinfo-missing",
-                                 "no-device",       "no-kernel-support", "compiler-missing"};
   for (Finding& finding : report.findings) {
-    const bool wanted = finding.check == Check::build
-                            ? settings.chosen_mode() == Mode::on || !settings.verbs_root.empty()
-                            : finding.check == Check::device &&
-                                  (!settings.target.empty() || has(settings.require, Check::port) ||
-                                   has(settings.require, Check::traffic));
-    const bool absence = finding.code == "toolkit-missing" || finding.code == "no-gpu" ||
-                         (no_rdma && has(rdma_absences, finding.code));
-    if (absence && !wanted && !has(settings.require, finding.check))
-      finding.severity = Severity::info;
+    const Absence absence = absence_of(finding);
+    const bool is_plain =
+        absence == Absence::always || (absence == Absence::without_rdma && no_rdma);
+    if (is_plain && !is_wanted(finding.check, settings)) finding.severity = Severity::info;
   }
 }
 
@@ -131,7 +130,9 @@ std::string give_reason(const Report& report, const Settings& settings) {
 }
 
 void describe_machine(const Machine& machine, const Settings& settings, Report& report) {
-  if (report.checks.count(Check::gpudirect) != 0) report.gpudirect = route_gpus(machine);
+  if constexpr (is_compiled(Check::gpudirect)) {
+    if (report.checks.count(Check::gpudirect) != 0) report.gpudirect = route_gpus(machine);
+  }
   report.devices = list_devices(machine);
   report.selected = select_port(machine, settings);
   report.devinfo = machine.devinfo.path;
@@ -140,6 +141,20 @@ void describe_machine(const Machine& machine, const Settings& settings, Report& 
 }
 
 }  // namespace
+
+std::vector<Check> enabling_checks(const Settings& settings) {
+  using Role = CheckInfo::Role;
+  std::vector<Check> checks;
+  if (settings.chosen_mode() == Mode::off) return checks;
+  for (const CheckInfo& info : check_table) {
+    if (info.role == Role::always ||
+        (info.role == Role::in_auto_mode && settings.chosen_mode() == Mode::automatic) ||
+        (info.role == Role::if_requested && settings.asks_for(info.check))) {
+      checks.push_back(info.check);
+    }
+  }
+  return checks;
+}
 
 std::vector<Check> deciding_checks(const Settings& settings) {
   std::vector<Check> checks = settings.require;
@@ -153,8 +168,8 @@ Report judge(const Facts& facts, const Settings& settings) {
   Report report;
   report.mode = settings.chosen_mode();
   const std::vector<Check> deciding = deciding_checks(settings);
-  for (const Check check : all_checks) {
-    if (check > Check::port && !settings.asks_for(check)) continue;
+  for (const Check check : every_check()) {
+    if (!info_of(check).is_standard() && !settings.asks_for(check)) continue;
     CheckResult& result = report.checks[check];
     result.deciding = has(deciding, check);
     if (!has(facts.examined, check)) continue;
@@ -163,7 +178,7 @@ Report judge(const Facts& facts, const Settings& settings) {
       finding.check = check;
       report.findings.push_back(std::move(finding));
     }
-    // In mode off, `device` may have run only to give the causes for a check that needs it.
+    // In mode off, a check may have run only to give the causes for one that rests on it.
     if (report.mode == Mode::off && !settings.asks_for(check)) continue;
     result.status = judgement.status;
     result.summary = std::move(judgement.summary);

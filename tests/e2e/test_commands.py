@@ -129,7 +129,7 @@ def test_an_unmet_requirement_is_1_in_every_command(box, command):
     ("--replay none.json", "none.json"), ("--target none.json", "none.json"), ("chek", "chek")])
 def test_bad_usage_is_2_and_names_the_cause(box, arguments, cause):
     result = box.run(*arguments.split())
-    assert (result.returncode, result.stdout) == (2, "")
+    assert (result.returncode, result.stdout) == (2, "false\n" if "env" in arguments else "")
     assert cause in result.stderr
 
 
@@ -216,10 +216,33 @@ def test_a_strangers_text_stays_text_everywhere(box):
     assert not list(box.root.rglob("pwned"))
 
 
-@pytest.mark.parametrize("mistake", ["--timeout 30s", "--nope", "--target none.json"])
-def test_env_stops_the_job_when_it_cannot_run(box, mistake):
-    result = box.call("sh", "-c", f'eval "$(ib-detect env --require port {mistake})" && echo on')
+@pytest.mark.parametrize("mistake", ["--timeout 30s", "--nope", "--target none.json", "--mode x"])
+@pytest.mark.parametrize("question", ["", "--mode on", "--require port"])
+def test_every_failure_of_env_fails_the_eval(box, question, mistake):
+    result = box.call("sh", "-c", f'eval "$(ib-detect env {question} {mistake})" && echo on')
     assert (result.returncode, result.stdout) == (1, "")
+
+
+def test_an_interrupted_env_fails_the_eval(box):
+    box.devinfo("", "kill -TERM $PPID; sleep 60")
+    result = box.call("sh", "-c", 'eval "$(ib-detect env)" && echo on')
+    assert (result.returncode, result.stdout) == (1, "")
+
+
+def test_plans_from_a_snapshot_ignore_the_live_environment(box):
+    box.devinfo()
+    box.check(box.program, "snapshot", "-o", "m.json", USE_CUDNN="1")
+    for command in (["env"], ["flags", "pytorch"]):
+        replay = [box.program, *command, "--replay", "m.json"]
+        assert box.check(*replay) == box.check(box.program, *command, USE_CUDNN="1")
+        assert box.check(*replay) == box.check(*replay, USE_ROCM="1", CONDA_PREFIX="/conda",
+                                               TORCH_GLOO_IBV_NAME="other")
+
+
+def test_the_cmake_program_rejects_a_key_that_it_does_not_know(box):
+    result = box.call(box.prefix / "libexec/ib-detect/ib-detect-cmake", "verbs_rot=/opt")
+    assert (result.returncode, result.stdout) == (2, "")
+    assert "'verbs_rot'" in result.stderr
 
 
 def test_env_replaces_its_own_earlier_choice_and_doubts_a_bad_one(box):

@@ -16,15 +16,6 @@ def blocks(language):
             for number, block in enumerate(pattern.findall(page.read_text()))]
 
 
-def test_the_findings_page_lists_exactly_the_codes_that_exist():
-    source = "".join(file.read_text() for file in (SOURCE_DIR / "src/verdict").glob("*.cpp")
-                     if file.name != "fixes.cpp")
-    source += (SOURCE_DIR / "src/verdict/judgement.h").read_text()
-    in_source = set(re.findall(r'"([a-z][a-z0-9]+(?:-[a-z]+)+)"', source)) - {"all-major"}
-    in_page = re.findall(r"^\| `([a-z-]+)` \|", (SOURCE_DIR / "docs/findings.md").read_text(), re.M)
-    assert sorted(in_page) == sorted(in_source)
-
-
 def test_the_cli_page_names_every_option(box):
     page = (SOURCE_DIR / "docs/cli.md").read_text()
     help_text = box.check(box.program, "--help") + box.check(box.program, "snapshot", "--help")

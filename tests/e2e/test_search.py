@@ -1,6 +1,7 @@
 """Finding and refusing libibverbs, with the real compiler and real package files."""
 
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -191,3 +192,41 @@ def test_pytorch_flags_lead_a_cmake_search_past_a_rival(box, directory):
     forwarded = [f"-D{line}" for line in lines if line.startswith("CMAKE_")]
     assert f"got {good}/{directory}/libibverbs.so {good}/include" in box.check(
         "cmake", "-S", "app", "-B", "out", *forwarded, CMAKE_PREFIX_PATH=bad)
+
+
+MISLEADING = ["invalid", "old: corrupt", "out of memory", "undefined static link", "error: ibv_x"]
+
+
+@pytest.mark.parametrize("words", MISLEADING)
+@pytest.mark.parametrize("compiler", ["cc", "clang"])
+def test_words_in_a_header_are_no_cause(box, compiler, words):
+    prefix = box.verbs("p")
+    box.write(prefix / "include/infiniband/verbs.h", f'#error "too old: upgrade, {words}"\n')
+    finding = box.report("--verbs-root", prefix, CC=compiler)["findings"][0]
+    assert finding["code"] == "header-unusable" and "too old: upgrade" in finding["message"]
+
+
+@pytest.mark.parametrize("words", MISLEADING)
+@pytest.mark.parametrize("how, cause", [("stub", "it lacks ibv_"), ("dependency", "does not link")])
+def test_words_in_a_path_are_no_cause(box, how, cause, words):
+    prefix = spoil(box, how).rename(box.root / words)
+    finding = box.report("--verbs-root", prefix)["findings"][0]
+    assert finding["code"] == "link-failed" and cause in finding["message"]
+    assert "apt-get install" in finding["fix"]
+
+
+def test_a_folder_named_like_the_library_is_no_rival(box):
+    (box.root / "libibverbs-notes").mkdir()
+    assert box.check(box.program, "flags", "pytorch") == box.check(
+        box.program, "flags", "pytorch", LIBRARY_PATH=box.root / "libibverbs-notes")
+
+
+@pytest.mark.skipif(not Path("/usr/local/cuda/bin/nvcc").exists(), reason="no CUDA toolkit")
+def test_nvcc_judges_the_link_through_its_host_compiler(box):
+    nvcc = "/usr/local/cuda/bin/nvcc"
+    prefix = box.verbs("$(touch pwned)")
+    assert box.report("--verbs-root", prefix, CC=nvcc)["enabled"]
+    assert not (box.root / "pwned").exists()
+    assert "link-failed" in codes(box.report("--verbs-root", spoil(box, "stub"), CC=nvcc))
+    assert box.report(CC=f"{nvcc} -ccbin=false")["checks"]["build"] == "unknown"
+    assert box.report(CC=nvcc, NVCC_PREPEND_FLAGS="-ccbin clang")["enabled"]

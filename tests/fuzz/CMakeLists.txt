@@ -11,8 +11,8 @@ An input that found a fault belongs in seeds/NAME, where the test suite runs it 
 ]]
 option(IBDETECT_LIBFUZZER "Instrument the build and add libFuzzer programs (needs clang)" OFF)
 
-add_library(ibdetect_fuzz STATIC entry_points.cpp paper_machine.cpp properties.cpp)
-target_link_libraries(ibdetect_fuzz PUBLIC ibdetect_commands)
+add_library(ibdetect_fuzz STATIC entry_points.cpp machine_text.cpp properties.cpp)
+target_link_libraries(ibdetect_fuzz PUBLIC fake_machine)
 
 add_executable(fuzz_test fuzz_test.cpp)
 target_compile_definitions(fuzz_test PRIVATE IBDETECT_FUZZ_DIR="${CMAKE_CURRENT_SOURCE_DIR}")

@@ -2,27 +2,24 @@
 
 #include <sys/mman.h>
 
-#include "detect/gather.h"
+#include "detect/examine.h"
 #include "detect/recorded.h"
 #include "host/descriptor.h"
 #include "host/files.h"
 #include "ibdetect/detect.h"
-#include "paper_machine.h"
+#include "machine_text.h"
+#include "plan/plan.h"
 #include "properties.h"
 #include "render/render.h"
 #include "snapshot/file.h"
 #include "snapshot/record.h"
-#include "verdict/verdict.h"
 
 namespace ibdetect::fuzz {
 namespace {
 
-Report examine(Host& host, const Settings& settings) {
-  return judge(gather(host, settings, Hardware::unless_cross), settings);
-}
-
 Settings asking_everything() {
   Settings settings;
+  settings.plan_variables = variables_of_every_plan();
   settings.with = {Check::gloo, Check::cuda, Check::rocm, Check::ipu, Check::gpudirect};
   return settings;
 }
@@ -30,6 +27,7 @@ Settings asking_everything() {
 /// An input's length picks the circumstances, so that the input itself stays plain text.
 Settings question_for(std::size_t length) {
   Settings settings;
+  settings.plan_variables = variables_of_every_plan();
   if (length % 5 == 1) settings.mode = Mode::on;
   if (length % 5 == 2) settings.mode = Mode::off;
   if (length % 3 != 0) settings.require = {Check::port};
@@ -84,7 +82,8 @@ auto unless_refused(Step step) -> std::optional<decltype(step())> {
 /// Fills the gaps, so that a short snapshot reaches as far as a full one.
 Recording completed(Recording recording) {
   static const Recording whole = [] {
-    PaperMachine machine;
+    FakeMachine machine;
+    equip(machine);
     return record(machine, {});
   }();
   for (std::size_t query = 0; query < query_count; ++query) {
@@ -98,7 +97,7 @@ Recording completed(Recording recording) {
 void require_redaction_keeps(const Recording& recording, const Report& report) {
   const auto redacted = unless_refused([&] { return redact(recording); });
   if (!redacted) return;
-  const Report again = replay(*redacted, "redacted", asking_everything());
+  const Report again = replay(*redacted, "redacted", asking_everything()).report;
   for (const auto& [check, result] : report.checks)
     require(again.status(check) == result.status, "redaction keeps the verdict", to_string(check));
   require(again.enabled == report.enabled, "redaction keeps the decision");
@@ -110,27 +109,32 @@ void fuzz_devinfo(std::string_view input) {
   const Process run{ending_for(input.size()), input.size() % 2 == 0 ? 0 : 11,
                     std::string(input.substr(0, input.find('\f'))),
                     std::string(after(input, "\f"))};
-  PaperMachine machine;
-  machine.set_devinfo(run);
+  FakeMachine machine;
+  equip(machine);
+  machine.runs["devinfo"] = run;
   Settings settings = question_for(input.size());
-  const Report report = examine(machine, settings);
-  require_sound(report);
+  const Examination seen = examine(machine, settings);
+  const Report& report = seen.report;
+  require_sound(seen);
 
   const Status device = report.status(Check::device);
   require(run.ending == Ending::exited || device != Status::fail,
           "a tool that did not finish never means that there is no device");
   require(device != Status::pass || contains(run.out, "hca_id"), "no device is made up");
   settings.stop_early = true;
-  require(examine(machine, settings).outcome == report.outcome, "--quiet gives the same outcome");
+  require(examine(machine, settings).report.outcome == report.outcome,
+          "--quiet gives the same outcome");
 }
 
 void fuzz_files(std::string_view input) {
-  PaperMachine machine;
-  machine.change(input);
-  const Report report = examine(machine, asking_everything());
-  require_sound(report);
-  const std::string replayed = render_json(replay(record(machine, {}), "", asking_everything()));
-  require(replayed == render_json(report), "a replay gives the live report", replayed);
+  FakeMachine machine;
+  equip(machine);
+  change(machine, input);
+  const Examination seen = examine(machine, asking_everything());
+  require_sound(seen);
+  const std::string replayed =
+      render_json(replay(record(machine, {}), "", asking_everything()).report);
+  require(replayed == render_json(seen.report), "a replay gives the live report", replayed);
   require_lines_are_found(input);
 }
 
@@ -143,10 +147,10 @@ void fuzz_snapshot(std::string_view input) {
   require(format_snapshot(parse_snapshot(written)) == written, "a snapshot is stable", written);
 
   const Recording recording = text.size() % 4 == 0 ? *parsed : completed(*parsed);
-  const auto report = unless_refused([&] { return replay(recording, "", asking_everything()); });
-  if (!report) return;
-  require_sound(*report);
-  require_redaction_keeps(recording, *report);
+  const auto seen = unless_refused([&] { return replay(recording, "", asking_everything()); });
+  if (!seen) return;
+  require_sound(*seen);
+  require_redaction_keeps(recording, seen->report);
 }
 
 }  // namespace ibdetect::fuzz

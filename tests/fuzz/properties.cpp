@@ -117,38 +117,37 @@ void require_github(const Report& report) {
 }
 
 /// Reads the script as a shell would, and accepts nothing that a shell would run or expand.
-void require_env(const Report& report, const Script& script) {
+void require_env(const Report& report, const std::string& script) {
   std::map<std::string, std::string> values;
-  std::string_view rest = script.text;
+  std::string_view rest = script;
   while (take(rest, "export ")) {
     std::string& value = values[take_any_of(rest, name_characters)];
-    require(take(rest, "="), "an export has a plain name", script.text);
+    require(take(rest, "="), "an export has a plain name", script);
     while (!take(rest, "\n")) {
       if (take(rest, "\\'")) value += '\'';
-      require(take(rest, "'"), "an exported value is quoted", script.text);
+      require(take(rest, "'"), "an exported value is quoted", script);
       value += take_through(rest, "'");
     }
   }
-  require(rest == (report.requirements_met ? "" : "false\n"), "env only exports", script.text);
+  require(rest == (report.requirements_met ? "" : "false\n"), "env only exports", script);
   std::string device = report.selected ? report.selected->device : "";
   device.erase(std::remove(device.begin(), device.end(), '\0'), device.end());
-  require(values.at("IBDETECT_SELECTED_DEVICE") == device, "env names the selection", script.text);
-  require_clean(join(script.remarks, "\n"), "a remark");
+  require(values.at("IBDETECT_SELECTED_DEVICE") == device, "env names the selection", script);
 }
 
-void require_flags(const Project& project, const Script& script) {
-  for (const std::string& line : split(script.text, "\n")) {
+void require_flags(const Project& project, const std::string& script) {
+  for (const std::string& line : split(script, "\n")) {
     std::string_view rest = line;
-    require((project.reads_environment || take(rest, "-D")) &&
+    require((project.reads == Project::Reads::environment || take(rest, "-D")) &&
                 !take_any_of(rest, name_characters).empty() && take(rest, "="),
-            "each line of flags is one switch", script.text);
+            "each line of flags is one switch", script);
   }
-  require_clean(join(script.remarks, "\n"), "a remark");
 }
 
 /// Reads the script as CMake would, and accepts only set() with one bracket argument.
-void require_cmake(const Report& report) {
-  const std::string text = render_cmake(report);
+void require_cmake(const Examination& seen) {
+  const Report& report = seen.report;
+  const std::string text = render_cmake(report, plan_build(find_project("gloo"), seen));
   std::map<std::string, std::string> values;
   for (std::string_view rest = text; !rest.empty();) {
     require(take(rest, "set("), "the CMake script only sets variables", text);
@@ -183,7 +182,8 @@ void require(bool holds, std::string_view property, std::string_view evidence) {
     throw std::logic_error("not true: " + std::string(property) + "\n" + printable(evidence));
 }
 
-void require_sound(const Report& report) {
+void require_sound(const Examination& seen) {
+  const Report& report = seen.report;
   require_consistent(report);
   for (const bool verbose : {false, true})
     require_clean(render_text(report, {false, verbose}), "the text report");
@@ -191,15 +191,11 @@ void require_sound(const Report& report) {
   require_json(report);
   require_junit(report);
   require_github(report);
-  require_cmake(report);
+  require_cmake(seen);
   require_comparable(report);
-  const UserSetting unset = [](const std::string&) { return std::string(); };
-  require_env(report, render_env(report, unset));
-  for (const Project& project : known_projects()) {
-    const auto was_examined = [&](Check check) { return report.backends.count(check) != 0; };
-    if (std::all_of(project.backends.begin(), project.backends.end(), was_examined))
-      require_flags(project, render_flags(project.name, report, unset));
-  }
+  require_env(report, render_env(plan_job(seen)));
+  for (const Project& project : known_projects())
+    require_flags(project, render_flags(plan_build(project, seen)));
 }
 
 }  // namespace ibdetect::fuzz

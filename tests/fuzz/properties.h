@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "ibdetect/report.h"
+#include "model/examination.h"
 
 // What holds for every report, whatever the machine said.
 namespace ibdetect::fuzz {
@@ -11,6 +11,6 @@ namespace ibdetect::fuzz {
 void require(bool holds, std::string_view property, std::string_view evidence = {});
 
 /// Requires that the report agrees with itself, and that every format carries it safely.
-void require_sound(const Report& report);
+void require_sound(const Examination& seen);
 
 }  // namespace ibdetect::fuzz

@@ -60,13 +60,10 @@ class Backends : public testing::Test {
   }
   Backend backend(Check check) { return machine.report_with(check).backends.at(check); }
   Strings codes(Check check) { return codes_of(machine.report_with(check)); }
-  [[nodiscard]] UserSetting user() {
-    return [this](const std::string& name) { return machine.env(name); };
-  }
   Strings flags(const std::string& project) {
     Options options;
     options.with = {Check::cuda, Check::rocm, Check::ipu};
-    return split(render_flags(project, machine.report(options), user()).text, "\n");
+    return split(render_flags(plan_build(find_project(project), machine.examine(options))), "\n");
   }
 
   FakeMachine machine;
@@ -80,10 +77,11 @@ TEST_F(Backends, CudaInWheelsIsFoundWithItsSiblings) {
   add_cuda(nvidia + "/cuda_runtime");
   machine.files[nvidia + "/nccl/include/nccl.h"] =
       "#define NCCL_MAJOR 2\n#define NCCL_MINOR 21\n#define NCCL_PATCH 5\n";
-  machine.files[nvidia + "/nccl/lib/libnccl.so.2"] = "";
+  machine.files[nvidia + "/nccl/lib/libnccl.so.2"] = empty_library;
   const Backend cuda = backend(Check::cuda);
   EXPECT_EQ(cuda.version, "12.4");
   EXPECT_EQ(cuda.parts.at("nccl").version, "2.21.5");
+  EXPECT_EQ(cuda.parts.at("nccl").library, nvidia + "/nccl/lib/libnccl.so.2");
   EXPECT_THAT(cuda.architectures, ElementsAre("50", "60", "70", "80", "90"));
   EXPECT_THAT(codes(Check::cuda), Contains("architectures-assumed"));
   EXPECT_THAT(flags("gloo"), Contains("-DUSE_CUDA=OFF")) << "there is no nvcc";
@@ -203,7 +201,9 @@ TEST_F(Backends, AnUnpackedPoplarSdkNamesItsScriptsAndItsPytorch) {
 
 TEST_F(Backends, TheEmulatorIsChosenOnlyWithNoIpuAtAll) {
   add_poplar();
-  const auto exports = [&] { return render_env(machine.report_with(Check::ipu), user()).text; };
+  Options options;
+  options.with = {Check::ipu};
+  const auto exports = [&] { return render_env(plan_job(machine.examine(options))); };
   EXPECT_THAT(exports(), HasSubstr("export POPTORCH_IPU_MODEL='1'"));
   machine.variables["IPUOF_VIPU_API_HOST"] = "192.0.2.9";
   EXPECT_THAT(exports(), Not(HasSubstr("POPTORCH")));

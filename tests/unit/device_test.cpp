@@ -36,6 +36,23 @@ TEST_F(DeviceCheck, EfaAndIwarpAreNotForGloo) {
   EXPECT_EQ(selection_of(machine.report()), "-");
 }
 
+TEST_F(DeviceCheck, ANameDoesNotMakeADeviceEfa) {
+  machine.set_devinfo(device_text("efa_lab") + roce_port(1, {{1, "::ffff:192.0.2.1, RoCE v2"}}));
+  EXPECT_EQ(selection_of(machine.report()), "efa_lab:1:1");
+}
+
+TEST_F(DeviceCheck, WordsInAPathDoNotMeanThatThereIsNoDevice) {
+  machine.set_devinfo("", "/opt/not implemented/No IB devices/tool: cannot open a library\n", 127);
+  EXPECT_EQ(machine.report().status(Check::device), Status::unknown);
+}
+
+TEST_F(DeviceCheck, AMissingConfigFolderMeansMissingProviders) {
+  machine.set_devinfo(
+      "", "libibverbs: Warning: couldn't open config directory '/etc/x'.\nNo IB devices found\n",
+      255);
+  EXPECT_EQ(cause().code, "provider-missing");
+}
+
 TEST_F(DeviceCheck, TheSameSilenceHasDifferentCauses) {
   machine.add_kernel_device("mlx5_0", 0);
   EXPECT_EQ(cause().code, "provider-missing");

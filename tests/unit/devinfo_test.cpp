@@ -28,13 +28,13 @@ TEST(Devinfo, ReadsVerboseOutputAndSkipsItsNoise) {
   ASSERT_EQ(facts.devices.size(), 1U);
   EXPECT_EQ(facts.devices[0].firmware, "22.1.2");
   const PortFacts& port = facts.devices[0].ports.at(0);
-  EXPECT_EQ(port.port.state, "active");
-  EXPECT_EQ(port.port.mtu, 1024);
-  EXPECT_EQ(port.port.rate_gbps, 100);
+  EXPECT_EQ(port.state, PortState::active);
+  EXPECT_EQ(port.mtu, 1024);
+  EXPECT_EQ(port.rate_gbps, 100);
   ASSERT_EQ(port.gids.size(), 2U);
   EXPECT_EQ(port.gids[1].index, 117);
-  EXPECT_EQ(port.gids[1].version, Gid::Version::v2);
-  EXPECT_EQ(port.gids[0].bytes, port.gids[1].bytes);
+  EXPECT_EQ(port.gids[1].version, RoceVersion::v2);
+  EXPECT_EQ(port.gids[0].address, port.gids[1].address);
 }
 
 TEST(Devinfo, ReadsOldOutputWithSpacesCrlfAndNoLinkLayer) {

@@ -1,9 +1,9 @@
 #include "fake_machine.h"
 
-#include "detect/gather.h"
+#include "detect/examine.h"
 #include "detect/settings.h"
+#include "plan/plan.h"
 #include "support/path.h"
-#include "verdict/verdict.h"
 
 namespace ibdetect {
 namespace {
@@ -87,9 +87,10 @@ std::string FakeMachine::resolve(const std::string& path) const {
 Strings FakeMachine::children(const std::string& dir) const {
   Strings names;
   for (const auto* entries : {&files, &links}) {
-    for (const auto& entry : *entries) {
-      if (starts_with(entry.first, dir + "/"))
-        add_once(names, split(entry.first.substr(dir.size()), "/").at(0));
+    for (auto entry = entries->lower_bound(dir + "/");
+         entry != entries->end() && starts_with(entry->first, dir + "/"); ++entry) {
+      const Strings below = split(entry->first.substr(dir.size()), "/");
+      if (!below.empty()) add_once(names, below[0]);
     }
   }
   std::sort(names.begin(), names.end(), natural_less);
@@ -100,6 +101,7 @@ Answer FakeMachine::about_path(Query query, const std::string& subject) const {
   const std::string path = resolve(subject);
   if (denied.count(path) != 0 && query != Query::kind) return {Outcome::denied, {}};
   Answer file = look_up(files, path);
+  if (query == Query::head) file.text = file.text.substr(0, 20);
   if (query != Query::kind && query != Query::real_path) return file;
   if (!file.ok() && children(path).empty()) return file;
   if (query == Query::real_path) return {Outcome::ok, path};
@@ -126,25 +128,39 @@ Answer FakeMachine::answer(Query query, const std::string& subject) {
     default: return about_path(query, subject);
   }
   const Answer file = about_path(Query::text, std::string(after(subject, " ")));
-  for (const std::string& line : split(file.text, "\n")) {
-    for (const std::string& needle : split(subject.substr(0, subject.find(' ')), "|")) {
-      if (contains(line, needle)) add_once(kept, query == Query::lines ? line : needle);
-    }
+  const Strings needles = split(subject.substr(0, subject.find(' ')), "|");
+  if (query == Query::lines) return {file.outcome, lines_holding(file.text, needles)};
+  for (const std::string& needle : needles) {
+    if (contains(file.text, needle)) kept.push_back(needle);
   }
   return {file.outcome, join(kept, "\n")};
 }
 
-const Process& FakeMachine::run(const Command& command) { return programs.at(command.argv.at(0)); }
+const Process& FakeMachine::run(const Command& command) {
+  const auto named = runs.find(command.key.substr(0, command.key.find(' ')));
+  return named == runs.end() ? programs.at(command.argv.at(0)) : named->second;
+}
 
-Report FakeMachine::report(const Options& options) {
-  const Settings settings = recorded_settings(options, {});
-  return judge(gather(*this, settings, Hardware::unless_cross), settings);
+Examination FakeMachine::examine(const Options& options) {
+  Settings given;
+  static_cast<Options&>(given) = options;
+  given.plan_variables = variables_of_every_plan();
+  return ibdetect::examine(*this, recorded_settings(given, {}));
 }
 
 Report FakeMachine::report_with(Check check) {
   Options options;
   options.with = {check};
   return report(options);
+}
+
+std::string lines_holding(std::string_view text, const Strings& needles) {
+  std::string kept;
+  for (const std::string& line : split(text, "\n")) {
+    const auto is_held = [&](const std::string& needle) { return contains(line, needle); };
+    if (std::any_of(needles.begin(), needles.end(), is_held)) kept.append(trim(line)) += '\n';
+  }
+  return kept;
 }
 
 std::string device_text(const std::string& name, const std::string& transport) {

@@ -7,7 +7,7 @@
 
 #include "host/host.h"
 #include "ibdetect/report.h"
-#include "model/facts.h"
+#include "model/examination.h"
 
 namespace ibdetect {
 
@@ -33,7 +33,9 @@ class FakeMachine final : public Host {
                       const std::string& pci_class, const std::string& numa_node = "0");
   void remove(const std::string& prefix);
 
-  Report report(const Options& options = {});
+  /// With the variables of every plan.
+  Examination examine(const Options& options = {});
+  Report report(const Options& options = {}) { return examine(options).report; }
   Report report_with(Check check);
 
   std::map<std::string, std::string> files;
@@ -41,6 +43,8 @@ class FakeMachine final : public Host {
   std::map<std::string, std::string> variables;
   std::map<std::string, std::string> facts;  ///< the answers to Query::system
   std::map<std::string, Process> programs;
+  /// Results by the first word of a command's key. They win over `programs`.
+  std::map<std::string, Process> runs;
   std::set<std::string> denied;
 
  private:
@@ -48,6 +52,9 @@ class FakeMachine final : public Host {
   [[nodiscard]] Strings children(const std::string& dir) const;
   [[nodiscard]] Answer about_path(Query query, const std::string& subject) const;
 };
+
+/// The plainest way to answer Query::lines.
+std::string lines_holding(std::string_view text, const Strings& needles);
 
 /// What `ibv_devinfo -v` prints for a device, and for each of its ports.
 std::string device_text(const std::string& name, const std::string& transport = "InfiniBand (0)");

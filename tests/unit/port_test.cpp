@@ -80,6 +80,14 @@ TEST_F(PortCheck, ADownPortLeavesTheBuildEnabledAndSaysSo) {
   EXPECT_THAT(report.reason, HasSubstr("a job would fail now"));
 }
 
+TEST_F(PortCheck, AStateThatWasNotPrintedIsUnknownUnlessSysfsHasIt) {
+  const std::string stateless = device_text("a") + "port: 1\nlink_layer: InfiniBand\n";
+  EXPECT_EQ(with(stateless).status(Check::port), Status::unknown);
+  EXPECT_THAT(codes_of(with(stateless)), ElementsAre("port-state-unknown"));
+  machine.files["/sys/class/infiniband/a/ports/1/state"] = "4: ACTIVE\n";
+  EXPECT_EQ(with(stateless).status(Check::port), Status::pass);
+}
+
 TEST_F(PortCheck, GloosDefaultIsFirstInByteOrder) {
   const Report report =
       with(device_text("m_2") + ib_port(1) + device_text("m_10") + ib_port(1, down));

@@ -25,11 +25,11 @@ class Snapshot : public testing::Test {
   }
   Recording recorded() { return record(machine, {}); }
   [[nodiscard]] Report replayed(const Recording& recording) const {
-    return replay(parse_snapshot(format_snapshot(recording)), "test.json", options);
+    return replay(parse_snapshot(format_snapshot(recording)), "test.json", options).report;
   }
 
   FakeMachine machine;
-  Options options;
+  Settings options;
 };
 
 TEST_F(Snapshot, ReplayGivesTheLiveReportEvenForStrayBytes) {

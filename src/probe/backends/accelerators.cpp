@@ -83,7 +83,7 @@ Strings ask_nvidia_smi(Host& host, GpuFacts& facts) {
 std::string find_stub_driver(Host& host) {
   for (const std::string& dir : host.path_list("LD_LIBRARY_PATH")) {
     const std::string driver = host.real_path(join_path(dir, "libcuda.so.1"));
-    if (!driver.empty()) return contains(driver, "/stubs/") ? dir : "";
+    if (!driver.empty()) return name_of(parent_of(driver)) == "stubs" ? dir : "";
     if (name_of(dir) == "stubs" && host.exists(join_path(dir, "libcuda.so"))) return dir;
   }
   return {};
@@ -100,7 +100,7 @@ int kfd_property(std::string_view properties, const std::string& name) {
 }  // namespace
 
 GpuFacts probe_nvidia(Host& host) {
-  const std::size_t gaps = host.gaps();
+  const EvidenceScope evidence(host);
   GpuFacts facts;
   facts.driver_version = first_version(host.lines("/proc/driver/nvidia/version", {"NVRM"}));
   const Strings uuids = ask_nvidia_smi(host, facts);
@@ -113,12 +113,12 @@ GpuFacts probe_nvidia(Host& host) {
   }
   apply_visibility(host, "CUDA_VISIBLE_DEVICES", uuids, facts);
   facts.stub_driver = find_stub_driver(host);
-  facts.complete = facts.complete && host.gaps() == gaps;
+  facts.complete = facts.complete && evidence.is_complete();
   return facts;
 }
 
 GpuFacts probe_amd(Host& host) {
-  const std::size_t gaps = host.gaps();
+  const EvidenceScope evidence(host);
   GpuFacts facts;
   const std::string nodes = "/sys/class/kfd/kfd/topology/nodes";
   for (const std::string& node : host.list(nodes)) {
@@ -144,12 +144,12 @@ GpuFacts probe_amd(Host& host) {
         host.env_set("HIP_VISIBLE_DEVICES") ? "HIP_VISIBLE_DEVICES" : "CUDA_VISIBLE_DEVICES";
     if (host.env_set(variable)) apply_visibility(host, variable, {}, facts);
   }
-  facts.complete = host.gaps() == gaps;
+  facts.complete = evidence.is_complete();
   return facts;
 }
 
 IpuFacts probe_ipus(Host& host) {
-  const std::size_t gaps = host.gaps();
+  const EvidenceScope evidence(host);
   IpuFacts facts;
   for (const std::string& address : host.list("/sys/bus/pci/devices")) {
     if (host.value("/sys/bus/pci/devices/" + address + "/vendor") == "0x1d95") {
@@ -169,26 +169,8 @@ IpuFacts probe_ipus(Host& host) {
       if (ends_with(name, ".conf")) facts.fabric_config = or_else(facts.fabric_config, dir);
     }
   }
-  facts.complete = host.gaps() == gaps;
+  facts.complete = evidence.is_complete();
   return facts;
-}
-
-std::optional<Strings> probe_peer_memory(Host& host) {
-  const std::size_t gaps = host.gaps();
-  Strings loaded;
-  const Strings nvidia_modules = {"nvidia_peermem", "nv_peer_mem"};
-  const Strings lines = split(host.lines("/proc/modules", nvidia_modules), "\n");
-  for (const std::string& module : nvidia_modules) {
-    const auto names_it = [&](const std::string& line) { return starts_with(line, module + " "); };
-    if (std::any_of(lines.begin(), lines.end(), names_it) || host.exists("/sys/module/" + module)) {
-      loaded.push_back(module);
-    }
-  }
-  for (const char* dir : {"/sys/kernel/mm", "/sys/kernel", "/sys"}) {
-    if (host.exists(join_path(dir, "memory_peers/amdkfd/version"))) add_once(loaded, "amdkfd");
-  }
-  if (loaded.empty() && host.gaps() != gaps) return std::nullopt;
-  return loaded;
 }
 
 }  // namespace ibdetect

@@ -9,6 +9,5 @@ namespace ibdetect {
 GpuFacts probe_nvidia(Host& host);
 GpuFacts probe_amd(Host& host);
 IpuFacts probe_ipus(Host& host);
-std::optional<Strings> probe_peer_memory(Host& host);
 
 }  // namespace ibdetect

@@ -1,5 +1,7 @@
+#include "probe/backends/accelerators.h"
 #include "probe/compiler.h"
 #include "probe/places.h"
+#include "probe/survey.h"
 #include "probe/toolkit.h"
 #include "support/path.h"
 
@@ -8,9 +10,11 @@ namespace {
 
 constexpr PartSpec cuda_runtime = {"cudart", "cudart", "cuda.h", "CUDA_VERSION"};
 constexpr std::array<PartSpec, 3> cuda_parts = {{
-    {"cublas", "cublas", "cublas_api.h", "CUBLAS_VER_MAJOR CUBLAS_VER_MINOR CUBLAS_VER_PATCH"},
-    {"cudnn", "cudnn", "cudnn_version.h cudnn.h", "CUDNN_MAJOR CUDNN_MINOR CUDNN_PATCHLEVEL"},
-    {"nccl", "nccl", "nccl.h", "NCCL_MAJOR NCCL_MINOR NCCL_PATCH"},
+    {feature::cublas.part, "cublas", "cublas_api.h",
+     "CUBLAS_VER_MAJOR CUBLAS_VER_MINOR CUBLAS_VER_PATCH"},
+    {feature::cudnn.part, "cudnn", "cudnn_version.h cudnn.h",
+     "CUDNN_MAJOR CUDNN_MINOR CUDNN_PATCHLEVEL"},
+    {feature::nccl.part, "nccl", "nccl.h", "NCCL_MAJOR NCCL_MINOR NCCL_PATCH"},
 }};
 
 /// The `nvidia` package folder, if the root is that folder or a wheel inside it.
@@ -140,10 +144,8 @@ void examine_nvcc(Host& host, const Settings& settings, const Layout& layout, To
   }
 }
 
-}  // namespace
-
-Toolkit probe_cuda(Host& host, const Settings& settings, const Compiler& compiler) {
-  const std::size_t gaps = host.gaps();
+Toolkit find_cuda(Host& host, const Settings& settings, const Compiler& compiler) {
+  const EvidenceScope evidence(host);
   Toolkit toolkit;
   toolkit.user_architectures = or_else(settings.build.cuda_architectures, host.env("CUDAARCHS"));
   if (toolkit.user_architectures.empty()) {
@@ -157,15 +159,23 @@ Toolkit probe_cuda(Host& host, const Settings& settings, const Compiler& compile
     Backend& cuda = toolkit.backend;
     if (const auto number = leading_int(cuda.version)) {
       cuda.version = std::to_string(*number / 1000) + "." + std::to_string(*number % 1000 / 10);
-      cuda.parts[cuda_runtime.name].version = cuda.version;
+      cuda.parts[std::string(cuda_runtime.name)].version = cuda.version;
     }
     examine_nvcc(host, settings, layout, toolkit);
     add_companion_places(host, settings, compiler, root, layout);
     for (const PartSpec& part : cuda_parts) add_part(host, layout, part, toolkit);
     break;
   }
-  toolkit.complete = host.gaps() == gaps;
+  toolkit.complete = evidence.is_complete();
   return toolkit;
+}
+
+}  // namespace
+
+void probe_cuda(Survey& survey) {
+  survey.facts.toolkits[Check::cuda] =
+      find_cuda(survey.host, survey.settings, survey.facts.compiler);
+  if (Machine* machine = survey.machine()) machine->nvidia = probe_nvidia(survey.host);
 }
 
 }  // namespace ibdetect

@@ -1,4 +1,6 @@
+#include "probe/backends/accelerators.h"
 #include "probe/places.h"
+#include "probe/survey.h"
 #include "probe/toolkit.h"
 #include "support/path.h"
 
@@ -6,7 +8,7 @@ namespace ibdetect {
 namespace {
 
 constexpr PartSpec poplar_runtime = {"poplar", "poplar", "poplar/Graph.hpp", ""};
-constexpr PartSpec popart_part = {"popart", "popart", "popart/version.hpp",
+constexpr PartSpec popart_part = {feature::popart.part, "popart", "popart/version.hpp",
                                   "POPART_VERSION_MAJOR POPART_VERSION_MINOR POPART_VERSION_PATCH"};
 
 /// The folders of one component in an unpacked SDK: NAME-<os>-<version>, or plain NAME.
@@ -76,10 +78,8 @@ void list_enable_scripts(Host& host, Toolkit& toolkit) {
   add_once(toolkit.enable_scripts, parent_of(popart->second.include_dir) + "/enable.sh");
 }
 
-}  // namespace
-
-Toolkit probe_poplar(Host& host, const Settings& settings, const Compiler& compiler) {
-  const std::size_t gaps = host.gaps();
+Toolkit find_poplar(Host& host, const Settings& settings, const Compiler& compiler) {
+  const EvidenceScope evidence(host);
   Toolkit toolkit;
   for (const std::string& root : poplar_roots(host, settings, compiler, toolkit)) {
     Layout layout{{}, {}, compiler.arch};
@@ -101,8 +101,17 @@ Toolkit probe_poplar(Host& host, const Settings& settings, const Compiler& compi
     list_enable_scripts(host, toolkit);
     break;
   }
-  toolkit.complete = host.gaps() == gaps;
+  toolkit.complete = evidence.is_complete();
   return toolkit;
+}
+
+}  // namespace
+
+void probe_ipu(Survey& survey) {
+  survey.facts.toolkits[Check::ipu] =
+      find_poplar(survey.host, survey.settings, survey.facts.compiler);
+  survey.probe(Check::port);  // IPU-over-Fabric needs a RoCE port
+  if (Machine* machine = survey.machine()) machine->ipu = probe_ipus(survey.host);
 }
 
 }  // namespace ibdetect

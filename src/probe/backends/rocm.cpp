@@ -1,3 +1,5 @@
+#include "probe/backends/accelerators.h"
+#include "probe/survey.h"
 #include "probe/toolkit.h"
 #include "support/path.h"
 
@@ -7,11 +9,11 @@ namespace {
 constexpr PartSpec hip_runtime = {"hip", "amdhip64", "hip/hip_version.h hip/hip_runtime_api.h",
                                   "HIP_VERSION_MAJOR HIP_VERSION_MINOR HIP_VERSION_PATCH"};
 constexpr std::array<PartSpec, 3> rocm_parts = {{
-    {"hipblas", "hipblas", "hipblas/hipblas-version.h hipblas-version.h",
+    {feature::hipblas.part, "hipblas", "hipblas/hipblas-version.h hipblas-version.h",
      "hipblasVersionMajor hipblasVersionMinor|hipblaseVersionMinor hipblasVersionPatch"},
-    {"miopen", "MIOpen", "miopen/version.h",
+    {feature::miopen.part, "MIOpen", "miopen/version.h",
      "MIOPEN_VERSION_MAJOR MIOPEN_VERSION_MINOR MIOPEN_VERSION_PATCH"},
-    {"rccl", "rccl", "rccl/rccl.h rccl.h", "NCCL_MAJOR NCCL_MINOR NCCL_PATCH"},
+    {feature::rccl.part, "rccl", "rccl/rccl.h rccl.h", "NCCL_MAJOR NCCL_MINOR NCCL_PATCH"},
 }};
 
 Strings rocm_roots(Host& host, const Settings& settings, const Compiler& compiler,
@@ -37,10 +39,8 @@ std::string rocm_release(Host& host, const std::string& root) {
   return version;
 }
 
-}  // namespace
-
-Toolkit probe_rocm(Host& host, const Settings& settings, const Compiler& compiler) {
-  const std::size_t gaps = host.gaps();
+Toolkit find_rocm(Host& host, const Settings& settings, const Compiler& compiler) {
+  const EvidenceScope evidence(host);
   Toolkit toolkit;
   toolkit.user_architectures =
       or_else(settings.build.hip_architectures, host.env("PYTORCH_ROCM_ARCH"));
@@ -57,8 +57,16 @@ Toolkit probe_rocm(Host& host, const Settings& settings, const Compiler& compile
     for (const PartSpec& part : rocm_parts) add_part(host, layout, part, toolkit);
     break;
   }
-  toolkit.complete = host.gaps() == gaps;
+  toolkit.complete = evidence.is_complete();
   return toolkit;
+}
+
+}  // namespace
+
+void probe_rocm(Survey& survey) {
+  survey.facts.toolkits[Check::rocm] =
+      find_rocm(survey.host, survey.settings, survey.facts.compiler);
+  if (Machine* machine = survey.machine()) machine->amd = probe_amd(survey.host);
 }
 
 }  // namespace ibdetect

@@ -1,24 +1,10 @@
 #include "verdict/judgement.h"
 
 namespace ibdetect {
-namespace {
 
-struct BackendKind {
-  const char* title;
-  const char* root_variable;
-  void (*judge)(const Toolkit&, const Facts&, Backend&, Judgement&);
-};
-
-BackendKind backend_kind(Check check) {
-  if (check == Check::cuda) return {"CUDA", "CUDA_HOME", judge_cuda};
-  if (check == Check::rocm) return {"ROCm", "ROCM_PATH", judge_rocm};
-  return {"Poplar", "POPLAR_SDK_DIR", judge_ipu};
-}
-
-}  // namespace
-
-Judgement judge_backend(Check check, const Facts& facts, Backend& backend) {
-  const BackendKind kind = backend_kind(check);
+Judgement judge_backend(Check check, judge_of::backend* own_judge, const Facts& facts,
+                        Backend& backend) {
+  const BackendInfo& kind = backend_info(check);
   const Toolkit& toolkit = facts.toolkits.at(check);
   const std::string title = kind.title;
   backend = toolkit.backend;
@@ -26,32 +12,29 @@ Judgement judge_backend(Check check, const Facts& facts, Backend& backend) {
   if (!backend.found && !toolkit.complete) {
     judgement.conclude_unrecorded("the search for " + title);
   } else if (!backend.found && toolkit.broken.empty()) {
-    judgement.conclude(Status::fail, "toolkit-missing", title + " was not found",
+    judgement.conclude(Status::fail, Code::toolkit_missing, title + " was not found",
                        "Install " + title + ", or set " + kind.root_variable + " to its root.");
   } else if (!toolkit.broken.empty()) {
     const std::string source = toolkit.given_by.empty() ? "" : " (from " + toolkit.given_by + ")";
-    judgement.report(!backend.found, Severity::info, "toolkit-broken",
+    judgement.report(!backend.found, Severity::info, Code::toolkit_broken,
                      title + " is incomplete" + source + ": " + join(toolkit.broken, "; "),
                      "Install its development packages, or set " + std::string(kind.root_variable) +
                          " to a whole toolkit.");
   }
   if (!toolkit.missing_parts.empty()) {
     judgement.note(
-        Severity::info, "toolkit-part-missing",
+        Severity::info, Code::toolkit_part_missing,
         title + " in " + backend.root + " has no " + join(toolkit.missing_parts, ", no "),
         "Install those that your build needs, into the same root.");
   }
-  kind.judge(toolkit, facts, backend, judgement);
-  if (!backend.found) return judgement;
-
-  judgement.summary =
-      title + " " + or_else(backend.version, "of unknown version") + " in " + backend.root;
-  if (check == Check::ipu) {
-    judgement.summary += "; IPU access: " + or_else(backend.ipu_access, "unknown");
-  } else {
-    judgement.summary += "; " + count_of(backend.devices.size(), "GPU") + " seen; builds for " +
-                         join(backend.architectures, " ");
+  if (backend.found) {
+    judgement.summary =
+        title + " " + or_else(backend.version, "of unknown version") + " in " + backend.root;
   }
+  own_judge(toolkit, facts, backend, judgement);
+  if (backend.architectures.empty()) return judgement;
+  judgement.summary += "; " + count_of(backend.devices.size(), "GPU") + " seen; builds for " +
+                       join(backend.architectures, " ");
   return judgement;
 }
 
@@ -71,7 +54,7 @@ Strings collect_gpus(const Facts& facts, GpuFacts Machine::*vendor, Backend& bac
       add_once(architectures, architecture);
     }
     if (!seen.problem.empty() && backend.found) {
-      judgement.note(Severity::warning, "gpu-query-failed",
+      judgement.note(Severity::warning, Code::gpu_query_failed,
                      machine.title() + "'s GPUs could not be listed: " + seen.problem,
                      "Check that the GPU driver is loaded and matches its tools.");
     }

@@ -62,7 +62,7 @@ Strings from_user_list(const std::string& list, const Strings& supported, Judgem
   }
   if (!doubtful.empty()) {
     judgement.note(
-        Severity::warning, "architecture-unsupported",
+        Severity::warning, Code::architecture_unsupported,
         "your architecture list has " + name_some(doubtful) + ", which this nvcc does not list",
         "Choose from: " + join(supported, " "));
   }
@@ -76,7 +76,7 @@ Strings from_gpus(const Strings& seen, const Strings& supported, const std::stri
     // A GPU runs what was built for an older one, through PTX.
     const auto above = std::upper_bound(supported.begin(), supported.end(), gpu, natural_less);
     if (above == supported.begin()) {
-      judgement.note(Severity::warning, "gpu-too-old",
+      judgement.note(Severity::warning, Code::gpu_too_old,
                      "CUDA " + version + " can no longer build for a GPU of architecture " + gpu,
                      "Use an older CUDA toolkit for that GPU.");
       continue;
@@ -84,7 +84,7 @@ Strings from_gpus(const Strings& seen, const Strings& supported, const std::stri
     const std::string& nearest = *(above - 1);
     add_once(chosen, nearest);
     if (nearest == gpu) continue;
-    judgement.note(Severity::warning, "gpu-too-new",
+    judgement.note(Severity::warning, Code::gpu_too_new,
                    "a GPU of architecture " + gpu + " is newer than CUDA " + version +
                        "; it will run the PTX for " + nearest,
                    "Upgrade the CUDA toolkit for native code.");
@@ -95,7 +95,7 @@ Strings from_gpus(const Strings& seen, const Strings& supported, const std::stri
 void check_driver(const Machine& machine, const std::string& version, Judgement& judgement) {
   const GpuFacts& nvidia = machine.nvidia;
   if (!nvidia.stub_driver.empty()) {
-    judgement.note(Severity::warning, "cuda-stub-on-path",
+    judgement.note(Severity::warning, Code::cuda_stub_on_path,
                    "a stub libcuda in " + nvidia.stub_driver + " is on " + machine.title() +
                        "'s LD_LIBRARY_PATH, and a program that loads it sees no GPU",
                    "Take that folder out of LD_LIBRARY_PATH; it belongs in LIBRARY_PATH only.");
@@ -107,11 +107,11 @@ void check_driver(const Machine& machine, const std::string& version, Judgement&
   const std::string fix = "Install NVIDIA driver " + std::to_string(minimum) + " or later";
   if (driver && *driver < minimum) {
     judgement.note(
-        Severity::warning, "gpu-driver-old",
+        Severity::warning, Code::gpu_driver_old,
         machine.title() + "'s driver " + nvidia.driver_version + " is too old for CUDA " + version,
         fix + ", or use an older toolkit.");
   } else if (!driver && !machine.label.empty() && nvidia.complete) {
-    judgement.note(Severity::warning, "gpu-driver-missing",
+    judgement.note(Severity::warning, Code::gpu_driver_missing,
                    machine.label + " has no NVIDIA driver, so CUDA code will not run there",
                    fix + " there, or build without CUDA.");
   }
@@ -131,7 +131,7 @@ void judge_cuda(const Toolkit& toolkit, const Facts& facts, Backend& cuda, Judge
   if (cuda.architectures.empty()) {
     cuda.architectures = major_architectures(supported);
     judgement.note(
-        Severity::warning, "architectures-assumed",
+        Severity::warning, Code::architectures_assumed,
         "the GPUs to build for are not known, so the list is every major architecture: " +
             join(cuda.architectures, " "),
         "Set CUDAARCHS (or CMAKE_CUDA_ARCHITECTURES), or IBDETECT_TARGET.");
@@ -139,7 +139,7 @@ void judge_cuda(const Toolkit& toolkit, const Facts& facts, Backend& cuda, Judge
   if (toolkit.host_compiler_limit > 0 &&
       toolkit.host_compiler_major > toolkit.host_compiler_limit) {
     const std::string limit = std::to_string(toolkit.host_compiler_limit);
-    judgement.note(Severity::warning, "host-compiler-too-new",
+    judgement.note(Severity::warning, Code::host_compiler_too_new,
                    toolkit.host_compiler + " " + std::to_string(toolkit.host_compiler_major) +
                        " is too new for CUDA " + cuda.version + ", which takes up to " + limit,
                    "export CUDAHOSTCXX=" +

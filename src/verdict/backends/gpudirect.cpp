@@ -50,19 +50,17 @@ std::vector<GpuRoute> route_gpus(const Machine& machine) {
   return routes;
 }
 
-Judgement judge_gpudirect(const Machine& machine) {
+Judgement judge_gpudirect(const Facts& /*facts*/, const Machine& machine,
+                          const Settings& /*settings*/) {
   Judgement judgement;
   const bool nvidia = any_visible(machine.nvidia);
-  const Status device = judge_device(machine).status;
-  Strings modules = machine.peer_memory.value_or(Strings());
-  const auto other_vendors = [&](const std::string& module) {
-    return (module == "amdkfd") == nvidia;
-  };
-  modules.erase(std::remove_if(modules.begin(), modules.end(), other_vendors), modules.end());
+  const Status device = judge_listed_devices(machine).status;
+  const PeerMemory loaded = machine.peer_memory.value_or(PeerMemory());
+  const std::string& module = nvidia ? loaded.nvidia : loaded.amd;
 
   if (!nvidia && !any_visible(machine.amd)) {
     if (machine.nvidia.complete && machine.amd.complete) {
-      judgement.conclude(Status::fail, "no-gpu", "no GPU is visible",
+      judgement.conclude(Status::fail, Code::no_gpu, "no GPU is visible",
                          "Check the GPU driver and CUDA_VISIBLE_DEVICES, or set IBDETECT_TARGET.");
     } else {
       judgement.conclude_unrecorded("the list of GPUs");
@@ -74,13 +72,13 @@ Judgement judge_gpudirect(const Machine& machine) {
             {}};
   } else if (!machine.peer_memory) {
     judgement.conclude_unrecorded("the list of kernel modules");
-  } else if (modules.empty()) {
-    judgement.conclude(Status::fail, "peer-memory-missing", "no peer-memory module is loaded",
+  } else if (module.empty()) {
+    judgement.conclude(Status::fail, Code::peer_memory_missing, "no peer-memory module is loaded",
                        nvidia
                            ? modprobe_fix(machine.platform, "nvidia_peermem")
                            : "Install AMD's amdgpu-dkms driver after the RDMA stack, then reboot.");
   } else {
-    judgement.summary = modules[0] + " is loaded";
+    judgement.summary = module + " is loaded";
   }
   return judgement;
 }

@@ -36,7 +36,7 @@ void check_versions(Backend& ipu, Judgement& judgement) {
     if (version.empty() || ipu.version.empty() ||
         minor_release(version) == minor_release(ipu.version))
       continue;
-    judgement.note(Severity::warning, "ipu-version-mismatch",
+    judgement.note(Severity::warning, Code::ipu_version_mismatch,
                    std::string(name) + " " + version + " does not match Poplar " + ipu.version,
                    "Use the " + std::string(name) + " that came with this SDK.");
   }
@@ -44,19 +44,20 @@ void check_versions(Backend& ipu, Judgement& judgement) {
   const std::string torch = part_version(ipu, "torch");
   ipu.pytorch_needed = pytorch_for(poptorch);
   if (torch.empty() || ipu.pytorch_needed.empty() || torch == ipu.pytorch_needed) return;
-  judgement.note(Severity::warning, "ipu-version-mismatch",
+  judgement.note(Severity::warning, Code::ipu_version_mismatch,
                  "PopTorch " + poptorch + " needs PyTorch " + ipu.pytorch_needed + ", and " +
                      torch + " is installed",
                  "pip install torch==" + ipu.pytorch_needed);
 }
 
 void check_fabric(const Machine& machine, Judgement& judgement) {
-  if (machine.ipu.fabric_config.empty() || judge_device(machine).status == Status::unknown) return;
+  if (machine.ipu.fabric_config.empty() || judge_listed_devices(machine).status == Status::unknown)
+    return;
   for (const RatedPort& rated : rate_ports(machine)) {
-    if (rated.port.usable && rated.port.link_layer == "ethernet") return;
+    if (rated.port.usable && rated.facts->link_layer == LinkLayer::ethernet) return;
   }
   judgement.note(
-      Severity::warning, "ipu-fabric-no-roce",
+      Severity::warning, Code::ipu_fabric_no_roce,
       "IPU-over-Fabric is configured by " + machine.ipu.fabric_config + ", but " + machine.title() +
           " has no usable RoCE port",
       "Bring up the RoCE adapter that leads to the IPUs; the `port` check says what it lacks.");
@@ -75,17 +76,18 @@ void judge_ipu(const Toolkit& toolkit, const Facts& facts, Backend& ipu, Judgeme
                                                    : "";
   }
   if (!ipu.found) return;
+  judgement.summary += "; IPU access: " + or_else(ipu.ipu_access, "unknown");
   check_versions(ipu, judgement);
   Strings commands;
   for (const std::string& script : toolkit.enable_scripts)
     commands.push_back("source " + shell_word(script));
   if (!commands.empty()) {
-    judgement.note(Severity::warning, "ipu-sdk-not-enabled",
+    judgement.note(Severity::warning, Code::ipu_sdk_not_enabled,
                    "the Poplar SDK is unpacked but not enabled in this shell",
                    join(commands, " && "));
   }
   if (ipu.ipu_access == "none") {
-    judgement.note(Severity::info, "ipu-emulated",
+    judgement.note(Severity::info, Code::ipu_emulated,
                    "there is no local IPU and no IPU-over-Fabric configuration",
                    "eval \"$(ib-detect env --with ipu)\"  # selects the IPUModel emulator");
   }

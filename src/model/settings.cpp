@@ -1,0 +1,148 @@
+#include "model/settings.h"
+
+#include "ibdetect/detect.h"
+#include "model/checks.h"
+
+namespace ibdetect {
+namespace {
+
+using Text = const std::string&;
+
+[[noreturn]] void refuse(Text source, Text text, const char* problem) {
+  throw Error(source + ": '" + text + "' is not " + problem);
+}
+
+// ---- From text to a value ----
+
+std::string parse_text(Text text, Text /*source*/) { return text; }
+
+Mode parse_mode(Text text, Text source) {
+  if (lower(trim(text)) == "auto") return Mode::automatic;
+  if (const auto on = parse_switch(text)) return *on ? Mode::on : Mode::off;
+  refuse(source, text, "a mode; use auto, on or off");
+}
+
+double parse_positive(Text text, Text source) {
+  const std::string number(trim(text));
+  const auto value = leading_decimal("0" + number);
+  const bool only_a_number = number.find_first_not_of("0123456789.") == std::string::npos &&
+                             number.find('.') == number.rfind('.');
+  if (!value || !only_a_number || *value <= 0) refuse(source, text, "a number above 0");
+  return *value;
+}
+
+int parse_count(Text text, Text source) {
+  if (contains(text, ".")) refuse(source, text, "a whole number");
+  return static_cast<int>(parse_positive(text, source));
+}
+
+std::string parse_device(Text text, Text source) {
+  const std::string port = text.substr(text.rfind(':') + 1);
+  const bool is_port = std::to_string(leading_int(port).value_or(0)) == port && port != "0";
+  if (contains(text, ":") && (text[0] == ':' || !is_port))
+    refuse(source, text, "NAME or NAME:PORT, with a port from 1");
+  return text;
+}
+
+Strings parse_path(Text text, Text /*source*/) { return {text}; }
+
+// ---- From a value to text ----
+
+std::string as_text(Text text) { return text; }
+std::string as_text(Check check) { return to_string(check); }
+std::string as_text(Mode mode) { return to_string(mode); }
+std::string as_text(int count) { return count == 0 ? "" : std::to_string(count); }
+
+std::string as_text(double number) {
+  constexpr double least = 0.001;
+  constexpr double most = 1e9;
+  if (number > 0) return format_decimal(std::clamp(number, least, most));
+  return number == 0 ? "" : std::to_string(number);
+}
+
+template <class Value>
+std::string as_text(const std::optional<Value>& value) {
+  return value ? or_else(as_text(*value), "0") : "";
+}
+
+template <class Value>
+std::string as_text(const std::vector<Value>& values) {
+  std::string text;
+  for (const Value& value : values) text += (text.empty() ? "" : ",") + as_text(value);
+  return text;
+}
+
+// ---- The two functions of a row, for one field of Settings ----
+
+template <auto field, auto parse>
+void sets(Settings& settings, Text text, Text source) {
+  settings.*field = parse(text, source);
+}
+
+template <auto field, auto parse>
+void adds_to(Settings& settings, Text text, Text source) {
+  for (const auto& item : parse(text, source)) (settings.*field).push_back(item);
+}
+
+template <auto field>
+std::string shows(const Settings& settings) {
+  return as_text(settings.*field);
+}
+
+void sets_mode(Settings& settings, Text text, Text source) {
+  settings.mode = parse_mode(text, source);
+  settings.mode_source = source;
+}
+
+}  // namespace
+
+const std::vector<Setting>& setting_table() {
+  using Given = Setting::Given;
+  using OnReplay = Setting::OnReplay;
+  // clang-format off
+  static const std::vector<Setting> table = {
+    {"require", "CHECKS", Given::as_flag, OnReplay::given,
+     "Checks that must pass; they decide the exit status",
+     adds_to<&Settings::require, parse_checks>, shows<&Settings::require>},
+    {"with", "CHECKS", Given::as_flag, OnReplay::given,
+     "Further checks to run",
+     adds_to<&Settings::with, parse_checks>, shows<&Settings::with>},
+    {"device", "NAME[:PORT]", Given::as_flag, OnReplay::given,
+     "Select only from this device or port",
+     sets<&Settings::device, parse_device>, shows<&Settings::device>},
+    {"min_ports", "N", Given::as_flag, OnReplay::given,
+     "Require this many usable ports",
+     sets<&Settings::min_ports, parse_count>, shows<&Settings::min_ports>},
+    {"min_rate", "GBPS", Given::as_flag, OnReplay::given,
+     "Require ports of at least this rate",
+     sets<&Settings::min_rate, parse_positive>, shows<&Settings::min_rate>},
+    {"mode", "auto|on|off", Given::in_cmake, OnReplay::given_else_recorded,
+     "When InfiniBand is enabled: auto needs the library and a device; on, only the library",
+     sets_mode, shows<&Settings::mode>},
+    {"verbs_root", "DIR", Given::in_cmake, OnReplay::recorded,
+     "The only prefix to search for libibverbs",
+     sets<&Settings::verbs_root, parse_text>, shows<&Settings::verbs_root>},
+    {"devinfo", "FILE", Given::in_cmake, OnReplay::recorded,
+     "The ibv_devinfo to run",
+     sets<&Settings::devinfo, parse_text>, shows<&Settings::devinfo>},
+    {"timeout", "SECONDS", Given::in_cmake, OnReplay::recorded,
+     "The deadline for each tool that is run (default 20)",
+     sets<&Settings::timeout, parse_positive>, shows<&Settings::timeout>},
+    {"compiler", "COMMAND", Given::in_cmake, OnReplay::recorded,
+     "The compiler for the link test (default CC, CXX, then cc)",
+     sets<&Settings::compiler, parse_text>, shows<&Settings::compiler>},
+    {"sysroot", "DIR", Given::in_cmake, OnReplay::recorded,
+     "The root of the files that the linker sees",
+     sets<&Settings::sysroot, parse_text>, shows<&Settings::sysroot>},
+    {"target", "SNAPSHOT", Given::in_cmake, OnReplay::given,
+     "Take devices and GPUs from these snapshots or folders",
+     adds_to<&Settings::target, parse_path>, shows<&Settings::target>},
+    {"replay", "SNAPSHOT", Given::as_flag, OnReplay::given,
+     "Report on a snapshot, in place of this machine",
+     sets<&Settings::replay, parse_text>, shows<&Settings::replay>},
+  };
+  // clang-format on
+  return table;
+}
+
+}  // namespace ibdetect

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "ibdetect/options.h"
+#include "support/text.h"
+
+namespace ibdetect {
+
+/// Options with the environment's settings filled in and every path absolute.
+struct Settings : Options {
+  std::string mode_source;  ///< the setting that gave the mode; empty for the default
+  Strings plan_variables;   ///< the user's variables that a plan will need; see Facts::user
+
+  [[nodiscard]] Mode chosen_mode() const { return mode.value_or(Mode::automatic); }
+  [[nodiscard]] double seconds() const { return timeout.value_or(20); }
+  [[nodiscard]] bool asks_for(Check check) const { return has(require, check) || has(with, check); }
+};
+
+/// One row of the table from which the flags, the variables, the help and the manual follow.
+struct Setting {
+  /// How a user can give it. Each way includes those before it.
+  enum class Given { as_flag, in_environment, in_cmake };
+  /// Which value applies when a snapshot is replayed.
+  enum class OnReplay { given, recorded, given_else_recorded };
+
+  const char* name;        ///< verbs_root is --verbs-root and IBDETECT_VERBS_ROOT
+  const char* value_name;  ///< for the help, such as DIR
+  Given given;
+  OnReplay on_replay;
+  const char* help;
+  /// Stores the value. Throws an Error that names `source`, the flag or variable that held it.
+  void (*read)(Settings& settings, const std::string& text, const std::string& source);
+  /// The value as text that read() takes; empty if it is not set.
+  std::string (*write)(const Settings& settings);
+
+  [[nodiscard]] std::string flag() const { return "--" + replace_all(name, "_", "-"); }
+  [[nodiscard]] std::string variable() const { return "IBDETECT_" + upper(name); }
+};
+
+const std::vector<Setting>& setting_table();
+
+}  // namespace ibdetect

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "plan/build_plan.h"
+#include "plan/job_plan.h"
+
+namespace ibdetect {
+
+/// What a snapshot records of the user's settings, so that any plan can be made from it.
+inline Strings variables_of_every_plan() {
+  Strings names = job_variables();
+  for (const Project& project : known_projects()) append(names, project.variables());
+  return names;
+}
+
+}  // namespace ibdetect
