@@ -66,6 +66,10 @@ struct Options {
   bool stop_early = false;
   /// Set it from a signal handler or another thread: children are killed and detect() throws.
   const std::atomic<bool>* cancel = nullptr;
+
+  // These too, when left empty, are read from IBDETECT_<NAME> in the environment.
+  std::string verbs_min_version;           ///< the oldest rdma-core release that will do
+  std::vector<std::string> verbs_symbols;  ///< further names that libibverbs must provide
 };
 
 }  // namespace ibdetect

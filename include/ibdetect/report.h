@@ -142,6 +142,9 @@ struct Report {
   std::string runtime_version;  ///< the release of the libibverbs that the loader finds
   std::optional<std::uint64_t> memlock_bytes;  ///< empty when nothing limits it
 
+  /// The libraries of the checks `rdmacm`, `mlx5` and `efa`, for those that passed.
+  std::map<Check, Part> companions;
+
   [[nodiscard]] Status status(Check check) const {
     const auto found = checks.find(check);
     return found == checks.end() ? Status::skipped : found->second.status;

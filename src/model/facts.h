@@ -10,7 +10,10 @@
 #include "host/host.h"
 #include "ibdetect/options.h"
 #include "ibdetect/report.h"
+#include "model/backend_facts.h"
+#include "model/build_facts.h"
 #include "model/endpoint.h"
+#include "model/fabric.h"
 #include "model/settings.h"
 
 // What the probes saw, as plain data. Judging it is the business of verdict/.
@@ -36,115 +39,17 @@ struct Platform {
   bool root = false;
 };
 
-// ---- The machine whose files the linker sees ----
-
-struct Compiler {
-  std::string asked;  ///< as the user wrote it
-  Strings command;    ///< with its flags; empty if the program was not found
-  std::string arch;
-  std::string sysroot;
-  Strings library_dirs;
-  Strings multiarch;    ///< such as x86_64-linux-gnu
-  bool is_gcc = false;  ///< By its name. gcc is a tenth faster with -pipe, which nvc refuses.
-  bool cross = false;
-  bool described = false;  ///< whether it has been asked for its architecture and folders
-};
-
-inline bool runs_on(const std::string& program_arch, const std::string& machine_arch) {
-  return program_arch == machine_arch || (program_arch == "i386" && machine_arch == "x86_64");
-}
-
-/// What led the search to a folder.
-enum class Source {
-  given_root,
-  cmake_prefix_path,
-  cmake_library_path,
-  library_path,
-  ld_library_path,
-  conda_prefix,
-  pkg_config,
-  compiler,
-  system,
-};
-
-struct Candidate {
-  enum class Fate {
-    chosen,
-    empty_dir,
-    no_dir,
-    outside_sysroot,
-    unreadable_dir,
-    unreadable,
-    dangling,
-    not_a_file,
-    archive,
-    stub_dir,
-    unsafe_path,
-    foreign,
-    damaged,
-    no_header,
-    bad_header,
-    mixed_headers,
-    lacks_verbs,
-    static_link,
-    link_failed,
-    not_judged,
-  };
-  Source source = Source::system;
-  std::string library;  ///< the directory, where it holds no library
-  std::string include_dir;
-  Fate fate = Fate::not_judged;
-  std::string detail;
-
-  /// False for a folder in which no libibverbs was seen.
-  [[nodiscard]] bool is_library() const {
-    return fate != Fate::empty_dir && fate != Fate::no_dir && fate != Fate::outside_sysroot &&
-           fate != Fate::unreadable_dir;
-  }
-};
-
-struct BuildFacts {
-  enum class Obstacle { none, no_compiler, compiler_failed, compiler_timeout, no_evidence };
-  Obstacle obstacle = Obstacle::none;  ///< what kept the search from an answer
-  std::string obstacle_detail;
-  std::vector<Candidate> candidates;  ///< in search order
-  std::optional<Verbs> verbs;
-  std::string real_library;
-  int symbol_node = 0;       ///< N of the library's newest IBVERBS_1.N
-  std::string stray_header;  ///< a verbs.h that was seen though no library was
-};
-
-struct GlooFacts {
-  std::optional<Gloo> gloo;
-  std::string headers_only;  ///< an include directory whose library was not found
-  bool complete = true;
-};
-
-struct Toolkit {
-  Backend backend;
-  std::string given_by;  ///< the setting that named the only root to try
-  Strings broken;        ///< for each half-installed root: where, and what it lacks
-  Strings missing_parts;
-  bool complete = true;
-  std::string user_architectures;
-
-  // CUDA
-  Strings nvcc_architectures;
-  std::string host_compiler;  ///< gcc or clang
-  int host_compiler_major = 0;
-  int host_compiler_limit = 0;
-
-  // Poplar
-  Strings enable_scripts;  ///< still to be sourced
-};
-
-// ---- The machine where the job will run ----
-
 struct Gid {
   int index = 0;
   Address address{};
   RoceVersion version = RoceVersion::unknown;
+  // These are as in Endpoint, and only the `fabric` probe fills them in.
+  std::optional<Subnet> subnet = {};
+  bool has_gateway = false;
 };
+
+/// How many of a port's addresses are looked up in the routes, and offered to other nodes.
+inline constexpr std::size_t most_gids_offered = 32;
 
 /// In the order of the numbers that ibv_devinfo and sysfs print.
 enum class PortState { unknown, down, init, armed, active };
@@ -159,11 +64,6 @@ struct PortFacts {
   bool gid_table_read = false;
   std::string interface;  ///< the network interface, where it was needed and found
   bool ipv6_off = false;  ///< on that interface
-};
-
-struct PciPlace {
-  std::string path;  ///< under /sys/devices
-  std::string numa_node;
 };
 
 /// In the order of enum ibv_transport_type. RoCE counts as `infiniband` there.
@@ -244,34 +144,6 @@ struct TrafficFacts {
   Process run;
 };
 
-struct Gpu {
-  Accelerator accelerator;
-  bool visible = true;
-  PciPlace place;
-};
-
-struct GpuFacts {
-  std::vector<Gpu> gpus;
-  std::string driver_version;
-  bool complete = true;
-  std::string problem;        ///< why the GPUs could not be listed
-  bool order_is_sure = true;  ///< false if indices in *_VISIBLE_DEVICES may mean other GPUs
-  std::string stub_driver;    ///< CUDA: a stub libcuda on the loader's path
-  Outcome kfd_access = Outcome::unrecorded;
-};
-
-struct IpuFacts {
-  std::vector<Accelerator> local;
-  std::string fabric_config;  ///< the variable or folder that configures IPU-over-Fabric
-  bool complete = true;
-};
-
-/// The module that lets an adapter reach each vendor's GPU memory; empty if none is loaded.
-struct PeerMemory {
-  std::string nvidia;
-  std::string amd;
-};
-
 struct Machine {
   std::string label;  ///< a target's file name; empty for this machine
   std::string arch;
@@ -297,6 +169,7 @@ struct Facts {
   Compiler compiler;
   BuildFacts build;
   GlooFacts gloo;
+  std::optional<FabricFacts> fabric;  ///< empty unless this rank met its peers
   std::map<Check, Toolkit> toolkits;
   /// This machine, or the targets. Empty in a cross build with no target.
   std::vector<Machine> machines;

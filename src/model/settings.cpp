@@ -44,6 +44,26 @@ std::string parse_device(Text text, Text source) {
   return text;
 }
 
+std::string parse_release(Text text, Text source) {
+  std::string release(trim(text));
+  if (starts_with(lower(release), "v")) release.erase(0, 1);
+  const bool is_dotted_number = release.find_first_not_of("0123456789.") == std::string::npos &&
+                                join(split(release, "."), ".") == release;
+  if (!leading_int(release) || !is_dotted_number)
+    refuse(source, text, "an rdma-core release, such as 32 or 44.0");
+  return release;
+}
+
+Strings parse_symbols(Text text, Text source) {
+  Strings names = split(text, ",; \t\r\n");
+  const auto fits = [](char c) { return is_letter(c) || is_digit(c) || c == '_'; };
+  for (const std::string& name : names) {
+    if (is_digit(name[0]) || !std::all_of(name.begin(), name.end(), fits))
+      refuse(source, name, "a C name, such as ibv_query_ece");
+  }
+  return names;
+}
+
 Strings parse_path(Text text, Text /*source*/) { return {text}; }
 
 // ---- From a value to text ----
@@ -122,6 +142,12 @@ const std::vector<Setting>& setting_table() {
     {"verbs_root", "DIR", Given::in_cmake, OnReplay::recorded,
      "The only prefix to search for libibverbs",
      sets<&Settings::verbs_root, parse_text>, shows<&Settings::verbs_root>},
+    {"verbs_min_version", "RELEASE", Given::in_cmake, OnReplay::recorded,
+     "The oldest rdma-core release that will do",
+     sets<&Settings::verbs_min_version, parse_release>, shows<&Settings::verbs_min_version>},
+    {"verbs_symbols", "NAMES", Given::in_cmake, OnReplay::recorded,
+     "Further names that libibverbs and its headers must provide",
+     adds_to<&Settings::verbs_symbols, parse_symbols>, shows<&Settings::verbs_symbols>},
     {"devinfo", "FILE", Given::in_cmake, OnReplay::recorded,
      "The ibv_devinfo to run",
      sets<&Settings::devinfo, parse_text>, shows<&Settings::devinfo>},

@@ -11,6 +11,7 @@ namespace ibdetect {
 /// Options with the environment's settings filled in and every path absolute.
 struct Settings : Options {
   std::string mode_source;  ///< the setting that gave the mode; empty for the default
+  std::string peers;        ///< the folder in which the ranks of a launch meet
   Strings plan_variables;   ///< the user's variables that a plan will need; see Facts::user
 
   [[nodiscard]] Mode chosen_mode() const { return mode.value_or(Mode::automatic); }

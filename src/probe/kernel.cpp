@@ -8,11 +8,11 @@ namespace {
 
 std::string device_dir(const std::string& name) { return "/sys/class/infiniband/" + name; }
 
-void read_gid_table(Host& host, const std::string& port_dir, PortFacts& facts) {
-  const Strings entries = host.list(port_dir + "/gids");
+void read_gid_table(Host& host, const std::string& dir, PortFacts& facts) {
+  const Strings entries = host.list(dir + "/gids");
   bool readable = !entries.empty();
   for (const std::string& entry : entries) {
-    const Answer address = host.ask(Query::text, port_dir + "/gids/" + entry);
+    const Answer address = host.ask(Query::text, dir + "/gids/" + entry);
     readable = readable && (address.ok() || address.outcome == Outcome::absent);
     const auto gid = parse_gid(leading_int(entry).value_or(0), address.text);
     if (gid) facts.gids.push_back(*gid);
@@ -21,8 +21,8 @@ void read_gid_table(Host& host, const std::string& port_dir, PortFacts& facts) {
   facts.gid_table_read = readable;
 }
 
-void read_gid_versions(Host& host, const std::string& port_dir, std::vector<Gid>& gids) {
-  const std::string types = port_dir + "/gid_attrs/types/";
+void read_gid_versions(Host& host, const std::string& dir, std::vector<Gid>& gids) {
+  const std::string types = dir + "/gid_attrs/types/";
   std::vector<Gid> kept;
   for (Gid& gid : gids) {
     if (gid.version == RoceVersion::unknown) {
@@ -37,8 +37,8 @@ void read_gid_versions(Host& host, const std::string& port_dir, std::vector<Gid>
   gids = std::move(kept);
 }
 
-std::string interface_of_port(Host& host, const std::string& device, const std::string& port_dir) {
-  std::string name = host.value(port_dir + "/gid_attrs/ndevs/0");
+std::string interface_of_port(Host& host, const std::string& device, const std::string& dir) {
+  std::string name = host.value(dir + "/gid_attrs/ndevs/0");
   if (name.empty()) name = host.value(device_dir(device) + "/parent");
   if (!name.empty()) return name;
   const Strings interfaces = host.list(device_dir(device) + "/device/net");
@@ -46,7 +46,7 @@ std::string interface_of_port(Host& host, const std::string& device, const std::
 }
 
 void complete_port(Host& host, const std::string& device, PortFacts& facts) {
-  const std::string dir = device_dir(device) + "/ports/" + std::to_string(facts.number);
+  const std::string dir = port_dir(device, facts.number);
   const bool roce = facts.link_layer == LinkLayer::ethernet;
   if (facts.state == PortState::unknown) facts.state = parse_port_state(host.value(dir + "/state"));
   if (facts.state == PortState::active) {
@@ -129,6 +129,10 @@ std::vector<IdleAdapter> find_idle_adapters(Host& host, bool any_device) {
 }
 
 }  // namespace
+
+std::string port_dir(const std::string& device, int port) {
+  return device_dir(device) + "/ports/" + std::to_string(port);
+}
 
 void complete_from_sysfs(Host& host, DevinfoFacts& devinfo) {
   for (DeviceFacts& device : devinfo.devices) {

@@ -5,6 +5,9 @@
 // What sysfs and /dev add to the output of ibv_devinfo.
 namespace ibdetect {
 
+/// The folder of a port in sysfs.
+std::string port_dir(const std::string& device, int port);
+
 /// Fills in the ports, rates and GIDs that ibv_devinfo left out. Reads nothing that it printed.
 void complete_from_sysfs(Host& host, DevinfoFacts& devinfo);
 

@@ -56,13 +56,15 @@ Json accelerator_json(const Accelerator& device) {
           {"pci_address", text_or_null(device.pci_address)}};
 }
 
+Json part_json(const Part& part) {
+  return {{"version", text_or_null(part.version)},
+          {"include_dir", text_or_null(part.include_dir)},
+          {"library", text_or_null(part.library)}};
+}
+
 Json backend_json(Check check, const Backend& backend) {
   Json parts = Json::object();
-  for (const auto& [name, part] : backend.parts) {
-    parts[name] = {{"version", text_or_null(part.version)},
-                   {"include_dir", text_or_null(part.include_dir)},
-                   {"library", text_or_null(part.library)}};
-  }
+  for (const auto& [name, part] : backend.parts) parts[name] = part_json(part);
   Json result = {{"found", backend.found},
                  {"version", text_or_null(backend.version)},
                  {"root", text_or_null(backend.root)},
@@ -123,6 +125,8 @@ std::string render_json(const Report& report) {
                          {"library", verbs->library},
                          {"version", text_or_null(verbs->version)}};
   }
+  for (const auto& [check, part] : report.companions)
+    document["companions"][to_string(check)] = part_json(part);
   document["devices"] = array_of(report.devices, device_json);
   document["selected"] = selection_json(report.selected);
   if (const auto& gloo = report.gloo) {

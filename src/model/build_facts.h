@@ -1,0 +1,95 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "host/host.h"
+#include "ibdetect/report.h"
+
+// What the probes saw of the compiler, and of the files that the linker sees.
+namespace ibdetect {
+
+struct Compiler {
+  std::string asked;  ///< as the user wrote it
+  Strings command;    ///< with its flags; empty if the program was not found
+  std::string arch;
+  std::string sysroot;
+  Strings library_dirs;
+  Strings multiarch;    ///< such as x86_64-linux-gnu
+  bool is_gcc = false;  ///< By its name. gcc is a tenth faster with -pipe, which nvc refuses.
+  bool cross = false;
+  bool described = false;  ///< whether it has been asked for its architecture and folders
+};
+
+inline bool runs_on(const std::string& program_arch, const std::string& machine_arch) {
+  return program_arch == machine_arch || (program_arch == "i386" && machine_arch == "x86_64");
+}
+
+/// What led the search to a folder.
+enum class Source {
+  given_root,
+  cmake_prefix_path,
+  cmake_library_path,
+  library_path,
+  ld_library_path,
+  conda_prefix,
+  pkg_config,
+  compiler,
+  system,
+};
+
+struct Candidate {
+  enum class Fate {
+    chosen,
+    empty_dir,
+    no_dir,
+    outside_sysroot,
+    unreadable_dir,
+    unreadable,
+    dangling,
+    not_a_file,
+    archive,
+    stub_dir,
+    unsafe_path,
+    foreign,
+    damaged,
+    no_header,
+    bad_header,
+    mixed_headers,
+    lacks_verbs,
+    static_link,
+    link_failed,
+    not_judged,
+  };
+  Source source = Source::system;
+  std::string library;  ///< the directory, where it holds no library
+  std::string include_dir;
+  Fate fate = Fate::not_judged;
+  std::string detail;
+
+  /// False for a folder in which no libibverbs was seen.
+  [[nodiscard]] bool is_library() const {
+    return fate != Fate::empty_dir && fate != Fate::no_dir && fate != Fate::outside_sysroot &&
+           fate != Fate::unreadable_dir;
+  }
+};
+
+struct BuildFacts {
+  enum class Obstacle { none, no_compiler, compiler_failed, compiler_timeout, no_evidence };
+  Obstacle obstacle = Obstacle::none;  ///< what kept the search from an answer
+  std::string obstacle_detail;
+  std::vector<Candidate> candidates;  ///< in search order
+  std::optional<Verbs> verbs;
+  std::string real_library;
+  int symbol_node = 0;       ///< N of the library's newest IBVERBS_1.N
+  std::string stray_header;  ///< a verbs.h that was seen though no library was
+};
+
+struct GlooFacts {
+  std::optional<Gloo> gloo;
+  std::string headers_only;  ///< an include directory whose library was not found
+  bool complete = true;
+};
+
+}  // namespace ibdetect

@@ -1,0 +1,87 @@
+// Which network each RoCE address is on. It reads /proc, because netlink would need a socket.
+#include "probe/kernel.h"
+#include "probe/survey.h"
+
+namespace ibdetect {
+namespace {
+
+struct Route {
+  std::string interface;
+  Subnet destination;
+  bool has_gateway = false;
+};
+
+std::uint64_t hex_value(const std::string& digits) {
+  return leading_number("0x" + digits).value_or(0);
+}
+
+bool has_gateway_flag(const std::string& flags) { return (hex_value(flags) & 0x2U) != 0; }
+
+/// Its columns are interface, destination, gateway, flags, three counters and mask. The addresses
+/// are numbers in the machine's own byte order.
+void read_ipv4_routes(Host& host, std::vector<Route>& routes) {
+  const bool is_big_endian = has(Strings{"s390x", "ppc64", "ppc"}, host.system("arch"));
+  for (const std::string& line : split(host.value("/proc/net/route"), "\n")) {
+    const Strings cells = split(line, " \t");
+    if (cells.size() < 8 || cells[1].size() != 8) continue;
+    Address base{0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0xff, 0xff};
+    for (std::size_t at = 0; at < 4; ++at) {
+      const std::string digits = cells[1].substr(2 * (is_big_endian ? at : 3 - at), 2);
+      base.at(12 + at) = static_cast<std::uint8_t>(hex_value(digits));
+    }
+    const int bits = 96 + __builtin_popcount(static_cast<std::uint32_t>(hex_value(cells[7])));
+    routes.push_back({cells[0], subnet_of(base, bits), has_gateway_flag(cells[3])});
+  }
+}
+
+/// Its first columns are the destination and its length, and its last are flags and interface.
+void read_ipv6_routes(Host& host, std::vector<Route>& routes) {
+  constexpr std::uint64_t own_address_flag = 0x80000000;
+  for (const std::string& line : split(host.value("/proc/net/ipv6_route"), "\n")) {
+    const Strings cells = split(line, " \t");
+    if (cells.size() != 10 || cells[0].size() != 32) continue;
+    if ((hex_value(cells[8]) & own_address_flag) != 0) continue;
+    Address base{};
+    for (std::size_t at = 0; at < base.size(); ++at)
+      base.at(at) = static_cast<std::uint8_t>(hex_value(cells[0].substr(2 * at, 2)));
+    const auto bits = static_cast<int>(std::min<std::uint64_t>(hex_value(cells[1]), 128));
+    routes.push_back({cells[9], subnet_of(base, bits), has_gateway_flag(cells[8])});
+  }
+}
+
+void place_gid(const std::vector<Route>& routes, const std::string& interface, Gid& gid) {
+  for (const Route& route : routes) {
+    if (route.interface != interface || is_ipv4(route.destination.base) != is_ipv4(gid.address))
+      continue;
+    gid.has_gateway = gid.has_gateway || route.has_gateway;
+    const bool is_narrower = !gid.subnet || route.destination.bits > gid.subnet->bits;
+    if (!route.has_gateway && route.destination.holds(gid.address) && is_narrower)
+      gid.subnet = route.destination;
+  }
+}
+
+}  // namespace
+
+// This is only one node's share. The command line meets the other ranks; see fabric/meeting.h.
+void probe_fabric(Survey& survey) {
+  survey.probe(Check::port);
+  Machine* machine = survey.machine();
+  if (machine == nullptr) return;
+  std::optional<std::vector<Route>> routes;
+  for (DeviceFacts& device : machine->devinfo.devices) {
+    for (PortFacts& port : device.ports) {
+      if (port.link_layer != LinkLayer::ethernet || port.state != PortState::active) continue;
+      if (!routes) {
+        read_ipv4_routes(survey.host, routes.emplace());
+        read_ipv6_routes(survey.host, *routes);
+      }
+      const std::string interfaces = port_dir(device.name, port.number) + "/gid_attrs/ndevs/";
+      for (std::size_t at = 0; at < std::min(port.gids.size(), most_gids_offered); ++at) {
+        Gid& gid = port.gids[at];
+        place_gid(*routes, survey.host.value(interfaces + std::to_string(gid.index)), gid);
+      }
+    }
+  }
+}
+
+}  // namespace ibdetect
