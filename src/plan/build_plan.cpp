@@ -64,6 +64,9 @@ class BuildPlanner {
     remark_on_missing_parts();
     pass_on_findings();
     for (const Switch& entry : switches_) assign(entry);
+    for (const Check check : project_.backends()) {
+      if (is_on({check})) plan_.backends_on.push_back(check);
+    }
     return std::move(plan_);
   }
 

@@ -15,8 +15,9 @@ struct BuildPlan {
   };
   Project::Reads reads = Project::Reads::definitions;
   std::vector<Assignment> switches;
-  Strings remarks;   ///< why a switch is off, and what else its user should know
-  Strings warnings;  ///< why the result may not run where it is meant to
+  std::vector<Check> backends_on;  ///< the backends whose switch is on
+  Strings remarks;                 ///< why a switch is off, and what else its user should know
+  Strings warnings;                ///< why the result may not run where it is meant to
   /// False if a required check did not pass, or if mode `on` cannot be honoured.
   bool succeeds = true;
 };
