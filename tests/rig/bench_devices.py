@@ -5,13 +5,10 @@ The goal: the time beyond the tool's stays under a quarter of the tool's, and gr
 directly, with a stand-in for the tool that prints its saved output. Times are the best of the runs.
 """
 
-import argparse
 import json
-import sys
-from pathlib import Path
 
-from cache import Unavailable
 from guest import PATIENT, PREFIX, Guest, boot
+from script import main, parser, timed
 from states import STAGE_FUNCTIONS
 
 GIDS = 256
@@ -29,11 +26,6 @@ def add_device(guest: Guest, number: int) -> None:
                  f"attach_rxe {number}\nawait gid_filled {number} {GIDS - 1}")
 
 
-def seconds(guest: Guest, command: str) -> float:
-    """Timed by the guest's shell, which leaves the rig's own overhead out."""
-    return float(guest.output(f"bash -ec 'TIMEFORMAT=%R; time {command} >/tmp/output' 2>&1"))
-
-
 def measure(guest: Guest, devices: int, runs: int) -> list[float]:
     """Returns the times of the tool, of ib-detect, and of ib-detect with the stand-in."""
     listed = int(guest.output(f"{TOOL} >{STAND_IN}.txt; grep -c 'GID\\[' {STAND_IN}.txt"))
@@ -41,16 +33,14 @@ def measure(guest: Guest, devices: int, runs: int) -> list[float]:
     seen = len(json.loads(guest.output(f"{commands[-1]} --format json"))["devices"])
     if (seen, listed) != (devices, devices * GIDS):
         raise RuntimeError(f"wanted {devices} devices of {GIDS} GIDs; got {seen}, {listed} GIDs")
-    rounds = [[seconds(guest, command) for command in commands] for _ in range(runs)]
+    rounds = [[float(guest.output(timed(command))) for command in commands] for _ in range(runs)]
     return [min(times) for times in zip(*rounds)]
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("prefix", type=Path, help="where ib-detect is installed")
-    parser.add_argument("cache", type=Path, help="a folder that keeps the downloads")
-    parser.add_argument("--runs", type=int, default=9, help="runs of each command (default 9)")
-    arguments = parser.parse_args()
+def report() -> None:
+    command_line = parser(__doc__)
+    command_line.add_argument("--runs", type=int, default=9, help="runs of each (default 9)")
+    arguments = command_line.parse_args()
 
     with boot(arguments.cache) as guest:
         guest.copy_in(arguments.prefix, PREFIX)
@@ -69,7 +59,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except Unavailable as reason:
-        sys.exit(str(reason))
+    main(report)

@@ -56,6 +56,8 @@ NETWORKS = {network.name: network for network in (
     Network("mtu-1104", WORKS, both("ip link set eth0 mtu 1104; adapter 0 0 {a}")),
     Network("link-local-only", WORKS, both("adapter 0 0 link-local")),
     Network("ipv6-only", WORKS, both("adapter 0 0 {v6}")),
+    Network("routes-without-a-gateway", WORKS,
+            then((ONE_RAIL[0], f"adapter 0 0 {B[1]}"), *["ip route add default dev eth0"] * 2)),
 
     Network("swapped-rails", WORKS_ELSEWHERE,
             (TWO_RAILS[0], f"adapter 0 1 {B[1]}; adapter 1 0 {A[1]}")),
@@ -79,6 +81,16 @@ NETWORKS = {network.name: network for network in (
             (f"adapter 0 2 {A[0]}; adapter 1 0 192.0.2.11/24", ONE_RAIL[1])),
     Network("no-route-but-link-local", WORKS_ELSEWHERE,
             (f"adapter 0 0 {A[0]} link-local", f"adapter 0 0 {B[1]} link-local")),
+    Network("same-address-but-link-local", WORKS_ELSEWHERE, both(f"adapter 0 0 {A[0]} link-local")),
+    Network("one-subnet-crossed-cables", WORKS_ELSEWHERE,
+            (f"adapter 0 0 {A[0]}; adapter 1 1 192.0.2.11/24",
+             f"adapter 0 1 {A[1]}; adapter 1 0 192.0.2.12/24")),
+    Network("only-third-rail-passes-roce", WORKS_ELSEWHERE,
+            then(both("adapter 0 0 {a}; adapter 1 1 {b}; adapter 2 2 {c}"),
+                 "drop_roce 0", "drop_roce 1")),
+    # No port shows the duplicate, as with a container bridge that was given the wrong subnet.
+    Network("partners-address-on-loopback", WORKS_ELSEWHERE,
+            then(TWO_RAILS, node0="ip address add 192.0.2.2/32 dev lo")),
 
     Network("no-route", FAILS, (ONE_RAIL[0], f"adapter 0 0 {B[1]}")),
     Network("different-vlans", FAILS,

@@ -3,27 +3,23 @@
 It never replaces a recording: each one also shows that the snapshots of its release still replay.
 """
 
-import argparse
-import sys
 from pathlib import Path
 
-from cache import Unavailable
 from guest import PREFIX, boot
+from script import main, parser
 from states import STATES, staged
 
 MACHINES = Path(__file__).resolve().parents[1] / "machines"
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("prefix", type=Path, help="where ib-detect is installed")
-    parser.add_argument("cache", type=Path, help="a folder that keeps the downloads")
-    parser.add_argument("states", nargs="+", choices=STATES, metavar="state",
-                        help="a name from states.py")
-    arguments = parser.parse_args()
+def record() -> None:
+    command_line = parser(__doc__)
+    command_line.add_argument("states", nargs="+", choices=STATES, metavar="state",
+                              help="a name from states.py")
+    arguments = command_line.parse_args()
     paths = {name: MACHINES / f"softroce-{name}.json" for name in arguments.states}
     for path in filter(Path.exists, paths.values()):
-        parser.error(f"{path} exists, and a recording is never replaced")
+        command_line.error(f"{path} exists, and a recording is never replaced")
 
     with boot(arguments.cache) as guest:
         guest.copy_in(arguments.prefix, PREFIX)
@@ -37,7 +33,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except Unavailable as reason:
-        sys.exit(str(reason))
+    main(record)

@@ -82,7 +82,8 @@ unwire() {
       *) printf 'link set %s down mtu 1500\naddress flush dev %s\n' "${path##*/}" "${path##*/}" ;;
     esac
   done | ip -batch -
-  /usr/sbin/tc qdisc delete dev eth0 ingress 2>/dev/null || true
+  ip address flush dev lo scope global
+  printf 'qdisc delete dev eth%s ingress\n' 0 1 2 | /usr/sbin/tc -force -batch - 2>/dev/null || true
   echo 2 >/proc/sys/net/ipv4/conf/all/rp_filter
   for path in /proc/sys/net/ipv6/conf/default /proc/sys/net/ipv6/conf/eth*; do
     disable_ipv6 "${path##*/}"

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 
 import pytest
 
-from guest import PATIENT, PREFIX, Result
+from guest import PREFIX, Result
 from networks import NETWORKS, Gloo, Network
 from nodes import Nodes
 from oracle import CURRENT_GLOO, Endpoint, at, endpoints
 from states import MIB
 
-IB_DETECT = f"{PATIENT} {PREFIX}/bin/ib-detect"
+IB_DETECT = f"IBDETECT_TIMEOUT=60 {PREFIX}/bin/ib-detect"
 
 
 @pytest.fixture(scope="module", params=list(NETWORKS))
