@@ -1,6 +1,7 @@
 #include "fabric/proof.h"
 
 #include <map>
+#include <set>
 
 #include "fabric/links.h"
 #include "fabric/stop.h"
@@ -145,10 +146,24 @@ class Trial {
   std::map<std::size_t, Reply> broken_;  ///< the nodes that failed without a partner's help
 };
 
+/// After the best few comes the best of each other kind. Eight rails that all fail for one reason
+/// must not use up the trials.
+std::vector<Network> in_order_of_trial(const Nodes& nodes) {
+  std::vector<Network> early;
+  std::vector<Network> late;
+  std::set<std::string> kinds;
+  for (Network& network : rank_networks(nodes)) {
+    const bool new_kind = kinds.insert(describe_kind(nodes[0].endpoints[network[0]])).second;
+    (new_kind || early.size() < most_trials / 2 ? early : late).push_back(std::move(network));
+  }
+  early.insert(early.end(), late.begin(), late.end());
+  return early;
+}
+
 }  // namespace
 
 Proof prove(const Nodes& nodes, const Ask& ask) {
-  std::vector<Network> queue = rank_networks(nodes);
+  std::vector<Network> queue = in_order_of_trial(nodes);
   if (queue.empty()) return {no_common_network(nodes), {}};
   std::vector<FabricFacts> failures;
   Proof proof;

@@ -301,6 +301,18 @@ TEST(Proof, FindsCablesThatAreSwappedOnOneNode) {
   }
 }
 
+TEST(Proof, ReachesRailsWhoseRoutesAreNotInTheMainTable) {
+  std::vector<std::vector<Endpoint>> lists(2);
+  for (int i = 0; i < 16; ++i) {
+    const std::string device = "mlx5_" + std::to_string(i / 2);
+    lists[i % 2].push_back(roce(device, "10.0." + std::to_string(i) + ".1/31"));
+    lists[i % 2].push_back(roce(device, "fe80::1:" + std::to_string(i) + "/64"));
+  }
+  Cables cables;
+  cables.joins = [](End one, End) { return one.second % 2 == 0; };
+  EXPECT_EQ(cables.test(nodes_with(lists)).network, (Network{0, 0}));
+}
+
 TEST(Proof, TakesTheSameRoundsForAnyNumberOfNodes) {
   for (const std::size_t size : {64U, 1024U}) {
     Cables healthy;
