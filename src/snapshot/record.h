@@ -10,7 +10,8 @@ Recording record_this_machine(const Settings& options);
 /// The same for any host, under settings that are resolved already.
 Recording record(Host& host, const Settings& settings);
 
-/// Replaces host and user names, GUIDs and addresses, and leaves the verdict as it was.
+/// A copy that holds only what is known to be public, and gives the same verdict. Throws Error if
+/// there is no such copy.
 Recording redact(const Recording& recording);
 
 }  // namespace ibdetect

@@ -1,24 +1,17 @@
 #pragma once
 
-#include <string>
-#include <vector>
+#include <string_view>
 
 #include "host/recording.h"
+#include "snapshot/text_redactor.h"
 
 namespace ibdetect {
 
-struct PrivateName {
-  std::string name;
-  std::string replacement;
-  enum class Reach { home_folder, whole_word, any_part };  ///< where it is replaced, in any case
-  Reach reach = Reach::home_folder;
-};
+/// The host name of every redacted snapshot, which also marks its addresses as stand-ins.
+inline constexpr std::string_view redacted_host = "redacted-host";
 
-/// The host's name, `users`, and the owner of every home folder that the recording mentions.
-std::vector<PrivateName> find_private_names(const Recording& recording, const Strings& users);
-
-/// Replaces those names, and GUIDs, GIDs, MAC addresses and GPU ids. Equal values stay equal, and
-/// an address keeps its class: IPv4, global or link-local.
-Recording replace_private(const Recording& recording, const std::vector<PrivateName>& names);
+/// Passes every setting, question and answer through `redactor`. An entry of a kind that this
+/// function does not know keeps only public words, small numbers and versions.
+Recording replace_private(const Recording& recording, TextRedactor& redactor);
 
 }  // namespace ibdetect

@@ -1,0 +1,48 @@
+"""`snapshot --redact` with real compilers, and on the recorded machines."""
+
+import json
+import re
+import shutil
+
+import pytest
+
+from sandbox import MACHINES, codes
+
+EVERYTHING = ["--with", "traffic,gloo,cuda,rocm,ipu,gpudirect"]
+
+
+def redacted(box, *arguments, **env):
+    return box.write("public.json", box.check(box.program, "snapshot", "--redact", *arguments, **env))
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+@pytest.mark.parametrize("header, enabled", [(None, True), ("#error hush on zeus.corp\n", False)])
+def test_a_real_compiler_repeats_no_secret(box, compiler, header, enabled):
+    if not shutil.which(compiler):
+        pytest.skip(f"{compiler} is not installed")
+    box.devinfo()
+    prefix = box.verbs("alice/apollo-10.77.88.99")
+    if header:
+        box.write(prefix / "include/infiniband/verbs.h", header)
+    file = redacted(box, "--verbs-root", prefix,
+                    CC=f"{compiler} -DTOKEN=ghp_hunter2 -DPIN=48213977 -I/net/zeus.corp/include")
+    assert not re.findall(r"hunter|ghp_|48213977|zeus|corp|hush|alice|apollo|77\.88",
+                          file.read_text())
+    report = box.report("--replay", file)
+    assert report["enabled"] == enabled and report["selected"]["device"] == "mlx5_0"
+
+
+@pytest.mark.parametrize("snapshot", sorted(MACHINES.glob("*.json")), ids=lambda path: path.stem)
+def test_a_recorded_machine_keeps_its_report(box, snapshot):
+    before = box.report("--replay", snapshot, *EVERYTHING)
+    after = box.report("--replay", redacted(box, "--replay", snapshot), *EVERYTHING)
+    for key in ("checks", "devices", "selected", "verbs", "gpudirect"):
+        assert after[key] == before[key]
+    assert codes(after) == codes(before)
+
+
+def test_each_of_many_home_folders_gets_an_alias_of_its_own(box):
+    homes = ":".join(f"/home/person{number}/bin" for number in range(300))
+    text = redacted(box, PATH=f"/usr/bin:{homes}").read_text()
+    assert len(set(json.loads(text)["host"]["env"]["PATH"].split(":"))) == 301
+    assert "person" not in text
