@@ -142,7 +142,9 @@ void describe_compiler(Host& host, Compiler& compiler) {
   for (std::string_view rest = host.run(dry_run(compiler)).err; !rest.empty();) {
     const std::string_view line = next_line(rest);
     if (starts_with(line, "Target: ")) compiler.arch = arch_name(line.substr(8));
-    if (contains(line, "<scratch>") && contains(line, "-L")) link_line = line;
+    // gcc repeats the user's own flags, -L among them, in a line that follows the linker's.
+    if (contains(line, "<scratch>") && contains(line, "-L") && !starts_with(line, "COLLECT_GCC"))
+      link_line = line;
   }
   if (compiler.arch == "x86_64" && has(compiler.command, "-m32")) compiler.arch = "i386";
   read_link_line(host, split_words(link_line), compiler);

@@ -42,6 +42,16 @@ def test_search_order(box):
         del env[name]
 
 
+def test_a_library_flag_does_not_hide_what_the_compiler_says_of_itself(box):
+    """conda's activation sets -L, and its compiler's sysroot excludes the system's files."""
+    prefix = box.verbs("p")
+    assert box.report(CC=f"gcc -L{prefix}/lib", PKG_CONFIG="none")["verbs"]["library"] == (
+        f"{prefix}/lib/libibverbs.so")
+    sysroot = box.write("x86_64-conda-linux-gnu/sysroot/file").parent
+    finding = box.report("--mode", "on", CC=f"gcc --sysroot={sysroot} -L{box.root}")["findings"][0]
+    assert finding["fix"] == "conda install -c conda-forge rdma-core"
+
+
 def test_an_empty_entry_is_not_the_working_directory(box):
     shutil.copy(SYSTEM_LIBRARY, box.root)
     assert box.report(LIBRARY_PATH=":")["verbs"]["library"] == str(SYSTEM_LIBRARY)
