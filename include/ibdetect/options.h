@@ -39,8 +39,7 @@ struct BuildContext {
   std::string rocm_root;
   std::string hip_architectures;  ///< as in CMAKE_HIP_ARCHITECTURES
   std::string poplar_root;
-  std::string
-      proof_dir;  ///< where the proof of the link may be kept between runs; empty for nowhere
+  std::string proof_dir;  ///< a folder that keeps the proof of the link between runs, if any
 };
 
 /// The question to answer. The default asks about this machine, as plain `ib-detect` does.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -60,6 +61,9 @@ struct Candidate {
     lacks_verbs,
     static_link,
     link_failed,
+    too_old,          ///< the detail is its release, which may be unknown and so empty
+    lacks_symbols,    ///< the detail names them
+    lacks_companion,  ///< one that is required; the detail names it
     not_judged,
   };
   Source source = Source::system;
@@ -82,8 +86,11 @@ struct BuildFacts {
   std::vector<Candidate> candidates;  ///< in search order
   std::optional<Verbs> verbs;
   std::string real_library;
-  int symbol_node = 0;       ///< N of the library's newest IBVERBS_1.N
-  std::string stray_header;  ///< a verbs.h that was seen though no library was
+  int symbol_node = 0;                    ///< N of the library's newest IBVERBS_1.N
+  std::string stray_header;               ///< a verbs.h that was seen though no library was
+  std::map<Check, Candidate> companions;  ///< those asked for and recorded
+  /// False if the search for an installation with every required companion could not finish.
+  bool no_better_installation = true;
 };
 
 struct GlooFacts {

@@ -8,6 +8,8 @@
 namespace ibdetect {
 namespace {
 
+using Fate = Candidate::Fate;
+
 // Built, never run. CALL names each verb as well, since C would let an undeclared call pass.
 constexpr const char* gloo_calls = R"(#include <infiniband/verbs.h>
 #define CALL(verb, arguments) ((void)verb, verb arguments)
@@ -51,15 +53,18 @@ int main(int count, char **words) {
 }
 )";
 
-/// The first verbs header that -H shows to have come from another directory.
+/// The first header of rdma-core that -H shows to have come from another directory. The folder
+/// rdma/ also holds the kernel's headers, which may come from anywhere.
 std::string borrowed_header(Host& host, std::string_view output, const std::string& include_dir) {
-  const std::string own = join_path(include_dir, "infiniband");
   while (!output.empty()) {
     const std::string_view line = next_line(output);
-    if (!starts_with(line, ".") || !contains(line, "/infiniband/")) continue;
+    if (!starts_with(line, ".") ||
+        !(contains(line, "/infiniband/") || contains(line, "/rdma_cma.h")))
+      continue;
     std::string header(after(line, ". "));
     const std::string dir = parent_of(header);
-    if (name_of(dir) != "infiniband" || dir == own) continue;
+    const std::string own = join_path(include_dir, name_of(dir));
+    if (dir == own || (name_of(dir) != "infiniband" && name_of(dir) != "rdma")) continue;
     const std::string real = host.real_path(dir);
     if (!real.empty() && real != host.real_path(own)) return header;
   }
@@ -68,7 +73,6 @@ std::string borrowed_header(Host& host, std::string_view output, const std::stri
 
 void name_link_failure(Host& host, const Compiler& compiler, const Diagnostics& said,
                        Candidate& candidate) {
-  using Fate = Candidate::Fate;
   const std::string head = host.ask(Query::head, candidate.library).text;
   const std::string arch = elf_arch(head);
   const bool undefined = said.says_any({"undefined "});
@@ -81,7 +85,8 @@ void name_link_failure(Host& host, const Compiler& compiler, const Diagnostics& 
   } else if (said.says_any({"file truncated", "file too short", "not recognized", "corrupt",
                             "past the end", "past end", "error adding symbols", "invalid"})) {
     candidate.fate = Fate::damaged;
-  } else if (starts_with(said.missing_symbol(), "ibv_")) {
+  } else if (starts_with(said.missing_symbol(), "ibv_") &&
+             contains(name_of(candidate.library), "libibverbs")) {
     candidate.fate = Fate::lacks_verbs;
     candidate.detail = said.missing_symbol();
   } else if (said.says_any({"attempted static link"})) {
@@ -100,16 +105,73 @@ Strings search_for_dependencies_in(const std::string& dir) {
   return {"-Xlinker", "-rpath-link", "-Xlinker", dir};
 }
 
+Command link_with(const Compiler& compiler, const Candidate& candidate, const std::string& purpose,
+                  const std::string& source, Strings libraries) {
+  Strings before = own_switches(compiler);
+  libraries.push_back(candidate.library);
+  const std::string key = purpose + " " + join(libraries, " ") + " with " + candidate.include_dir;
+  append(libraries, search_for_dependencies_in(parent_of(candidate.library)));
+  // CMake never passes /usr/include, so a build works only if the compiler looks there itself.
+  if (candidate.include_dir != "/usr/include") append(before, {"-I", candidate.include_dir});
+  return compile_command(compiler, key, before, source, libraries);
+}
+
 }  // namespace
 
 Command link_command(const Compiler& compiler, const Candidate& candidate) {
-  Strings before = own_switches(compiler);
-  Strings following = {candidate.library};
-  append(following, search_for_dependencies_in(parent_of(candidate.library)));
-  // CMake never passes /usr/include, so a build works only if the compiler looks there itself.
-  if (candidate.include_dir != "/usr/include") append(before, {"-I", candidate.include_dir});
-  return compile_command(compiler, "link " + candidate.library + " with " + candidate.include_dir,
-                         before, gloo_calls, following);
+  return link_with(compiler, candidate, "link", gloo_calls, {});
+}
+
+Command further_link_command(const Compiler& compiler, const Candidate& candidate,
+                             const std::string& purpose, const Strings& headers,
+                             const std::string& statements, const Strings& libraries) {
+  std::string source;
+  for (const std::string& header : headers) source += "#include <" + header + ">\n";
+  source += "static volatile long used;\nint main(void) {\n" + statements + "return 0;\n}\n";
+  return link_with(compiler, candidate, purpose, source, libraries);
+}
+
+Candidate inspect_library(Host& host, Source source, const std::string& path) {
+  const auto with_fate = [&](Fate fate, const std::string& detail = {}) {
+    return Candidate{source, path, {}, fate, detail};
+  };
+  const FileKind kind = host.kind(path);
+  if (kind == FileKind::none && host.ask(Query::kind, path).outcome == Outcome::absent)
+    return with_fate(Fate::dangling, host.link(path));
+  if (kind == FileKind::dir || kind == FileKind::special) return with_fate(Fate::not_a_file);
+  const Answer head = host.ask(Query::head, path);
+  if (!head.ok()) return with_fate(Fate::unreadable);
+  if (starts_with(head.text, "!<arch>") || ends_with(path, ".a")) return with_fate(Fate::archive);
+  if (kind == FileKind::large && !starts_with(head.text, "\177ELF")) {
+    return with_fate(Fate::damaged, "it is not an ELF file");
+  }
+  if (name_of(parent_of(path)) == "stubs") return with_fate(Fate::stub_dir);
+  return with_fate(Fate::not_judged);
+}
+
+bool inspect_header(Host& host, const std::string& header, Candidate& candidate) {
+  const FileKind kind = host.kind(header);
+  if (kind == FileKind::file || kind == FileKind::program) return true;
+  candidate.fate = Fate::bad_header;
+  candidate.detail =
+      header + (kind == FileKind::large ? " is above 16 MiB" : " is not a regular file");
+  return false;
+}
+
+std::string follow_inside(Host& host, const std::string& sysroot, const std::string& path) {
+  if (sysroot.empty() || !is_within(path, sysroot)) return path;
+  std::string result = path;
+  std::string step = path;
+  for (int hops = 0; hops < 16; ++hops) {
+    const std::string target = host.link(step);
+    if (target.empty()) break;
+    if (!starts_with(target, "/")) {
+      step = join_path(parent_of(step), target);
+    } else {
+      result = step = is_within(target, sysroot) ? target : sysroot + target;
+    }
+  }
+  return result;
 }
 
 Command control_command(const Compiler& compiler) {
@@ -120,7 +182,6 @@ Command control_command(const Compiler& compiler) {
 
 void read_link_result(Host& host, const Compiler& compiler, const Process& run,
                       Candidate& candidate) {
-  using Fate = Candidate::Fate;
   const std::string borrowed = borrowed_header(host, run.err, candidate.include_dir);
   const std::string real_dir = parent_of(host.real_path(candidate.library));
   const Diagnostics said(

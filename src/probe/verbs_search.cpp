@@ -2,9 +2,11 @@
 
 #include <set>
 
+#include "probe/companions.h"
 #include "probe/compiler.h"
 #include "probe/diagnostics.h"
 #include "probe/link_test.h"
+#include "probe/minimums.h"
 #include "probe/runtime_library.h"
 #include "support/path.h"
 
@@ -13,25 +15,6 @@ namespace {
 
 using Fate = Candidate::Fate;
 using Obstacle = BuildFacts::Obstacle;
-
-constexpr const char* verbs_header = "infiniband/verbs.h";
-
-/// A package's absolute links point into its own root, which here is the sysroot.
-std::string follow_inside(Host& host, const std::string& sysroot, const std::string& path) {
-  if (sysroot.empty() || !is_within(path, sysroot)) return path;
-  std::string result = path;
-  std::string step = path;
-  for (int hops = 0; hops < 16; ++hops) {
-    const std::string target = host.link(step);
-    if (target.empty()) break;
-    if (!starts_with(target, "/")) {
-      step = join_path(parent_of(step), target);
-    } else {
-      result = step = is_within(target, sysroot) ? target : sysroot + target;
-    }
-  }
-  return result;
-}
 
 void note_obstacle(const Process& run, BuildFacts& facts) {
   facts.obstacle = run.ending == Ending::timed_out    ? Obstacle::compiler_timeout
@@ -133,31 +116,12 @@ void VerbsSearch::add_libraries(const Place& place, std::vector<Candidate>& cand
     const std::string real = or_else(host_.real_path(file), file);
     if (has(files, real)) continue;
     files.push_back(real);
-    candidates.push_back(inspect(place.source, file));
+    candidates.push_back(inspect_library(host_, place.source, file));
   }
   if (!files.empty()) return;
   const Answer entry = host_.ask(Query::kind, join_path(place.dir, "libibverbs.so"));
   const Fate fate = entry.outcome == Outcome::denied ? Fate::unreadable_dir : Fate::empty_dir;
   candidates.push_back({place.source, place.dir, {}, fate, {}});
-}
-
-/// Rejects what a compiler would hang on, or would link into a program that cannot work.
-Candidate VerbsSearch::inspect(Source source, const std::string& path) {
-  const auto with_fate = [&](Fate fate, const std::string& detail = {}) {
-    return Candidate{source, path, {}, fate, detail};
-  };
-  const FileKind kind = host_.kind(path);
-  if (kind == FileKind::none && host_.ask(Query::kind, path).outcome == Outcome::absent)
-    return with_fate(Fate::dangling, host_.link(path));
-  if (kind == FileKind::dir || kind == FileKind::special) return with_fate(Fate::not_a_file);
-  const Answer head = host_.ask(Query::head, path);
-  if (!head.ok()) return with_fate(Fate::unreadable);
-  if (starts_with(head.text, "!<arch>") || ends_with(path, ".a")) return with_fate(Fate::archive);
-  if (kind == FileKind::large && !starts_with(head.text, "\177ELF")) {
-    return with_fate(Fate::damaged, "it is not an ELF file");
-  }
-  if (name_of(parent_of(path)) == "stubs") return with_fate(Fate::stub_dir);
-  return with_fate(Fate::not_judged);
 }
 
 bool VerbsSearch::has_header(const std::string& include_dir) {
@@ -197,21 +161,29 @@ Strings VerbsSearch::other_header_dirs(const Candidate& candidate, bool ask_comp
 Candidate VerbsSearch::test_pair(Candidate candidate, const std::string& include_dir,
                                  BuildFacts& facts) {
   candidate.include_dir = include_dir;
-  const std::string header = join_path(include_dir, verbs_header);
-  const FileKind kind = host_.kind(header);
-  if (kind != FileKind::file && kind != FileKind::program) {
-    candidate.fate = Fate::bad_header;
-    candidate.detail =
-        header + (kind == FileKind::large ? " is above 16 MiB" : " is not a regular file");
-  } else if (settings_.build.is_cmake &&
-             !(cmake_can_carry(candidate.library) && cmake_can_carry(include_dir))) {
+  if (!inspect_header(host_, join_path(include_dir, verbs_header), candidate)) return candidate;
+  if (settings_.build.is_cmake &&
+      !(cmake_can_carry(candidate.library) && cmake_can_carry(include_dir))) {
     candidate.fate = Fate::unsafe_path;
   } else if (!compiler_.command.empty()) {
-    const Process& run = host_.run(link_command(compiler_, candidate));
-    read_link_result(host_, compiler_, run, candidate);
-    if (candidate.fate == Fate::not_judged) note_obstacle(run, facts);
+    start_tests(candidate);
+    const Process* run = &host_.run(link_command(compiler_, candidate));
+    read_link_result(host_, compiler_, *run, candidate);
+    if (candidate.fate == Fate::chosen) check_release(host_, settings_, candidate);
+    if (candidate.fate == Fate::chosen && !settings_.verbs_symbols.empty()) {
+      run = &host_.run(symbols_command(host_, settings_, compiler_, candidate));
+      read_symbols_result(*run, candidate);
+    }
+    if (candidate.fate == Fate::not_judged) note_obstacle(*run, facts);
   }
   return candidate;
+}
+
+void VerbsSearch::start_tests(const Candidate& pair) {
+  host_.start(link_command(compiler_, pair));
+  if (!settings_.verbs_symbols.empty())
+    host_.start(symbols_command(host_, settings_, compiler_, pair));
+  start_companions(host_, settings_, compiler_, pair);
 }
 
 void VerbsSearch::test_library(const Candidate& library, BuildFacts& facts) {
@@ -228,8 +200,9 @@ void VerbsSearch::test_library(const Candidate& library, BuildFacts& facts) {
       const LibraryVersion version = library_version(host_, pair.library);
       facts.verbs = Verbs{pair.include_dir, pair.library, version.release};
       facts.symbol_node = version.symbol_node;
+      facts.companions = test_companions(host_, settings_, compiler_, pair);
     }
-    if (facts.verbs || pair.fate == Fate::not_judged) return;
+    if (facts.verbs || pair.fate == Fate::not_judged || pair.fate == Fate::too_old) return;
     // Where another verbs.h hides this one, every build gets that one, so it is next.
     if (pair.fate == Fate::mixed_headers && ends_with(pair.detail, verbs_header) &&
         settings_.verbs_root.empty()) {
@@ -242,7 +215,8 @@ void VerbsSearch::explain_failure(BuildFacts& facts) {
   if (compiler_.command.empty()) facts.obstacle = Obstacle::no_compiler;
   const bool blames_a_file =
       std::any_of(facts.candidates.begin(), facts.candidates.end(), [](const Candidate& tried) {
-        return !tried.include_dir.empty() && tried.fate != Fate::unsafe_path;
+        return !tried.include_dir.empty() && tried.fate != Fate::unsafe_path &&
+               tried.fate != Fate::too_old && tried.fate != Fate::lacks_symbols;
       });
   if (blames_a_file && facts.obstacle == Obstacle::none) {
     const Process& control = host_.run(control_command(compiler_));
@@ -255,6 +229,7 @@ void VerbsSearch::explain_failure(BuildFacts& facts) {
 
 BuildFacts VerbsSearch::finish() {
   BuildFacts facts;
+  std::optional<BuildFacts> first_that_links;
   const EvidenceScope evidence(host_);
   for (const Candidate& candidate : candidates_) {
     if (candidate.fate == Fate::not_judged) {
@@ -262,9 +237,22 @@ BuildFacts VerbsSearch::finish() {
     } else {
       facts.candidates.push_back(candidate);
     }
+    const std::string lacking = lacking_companions(settings_, facts);
+    if (!lacking.empty()) {  // a later installation may have everything
+      if (!first_that_links) first_that_links = facts;
+      facts.candidates.back().fate = Fate::lacks_companion;
+      facts.candidates.back().detail = lacking;
+      facts.verbs.reset();
+      facts.companions.clear();
+    }
     if (facts.verbs || facts.obstacle != Obstacle::none) break;
   }
   if (facts.verbs) return facts;
+  if (first_that_links) {
+    first_that_links->no_better_installation =
+        facts.obstacle == Obstacle::none && complete_ && evidence.is_complete();
+    return *first_that_links;
+  }
   explain_failure(facts);
   // A pkg-config that hung or crashed may have known of a library.
   if (facts.obstacle == Obstacle::none && asks_pkg_config_ && !pkg_config_.empty() &&
@@ -288,7 +276,7 @@ void VerbsSearch::start_link() {
   if (first.library.empty() || compiler_.command.empty()) return;
   first.include_dir = own_header_dir(first);
   const FileKind kind = host_.kind(join_path(first.include_dir, verbs_header));
-  if (kind == FileKind::file) host_.start(link_command(compiler_, first));
+  if (kind == FileKind::file) start_tests(first);
 }
 
 /// The tool that goes with `library`, or with no library when that is empty.

@@ -24,7 +24,8 @@ class VerbsSearch {
   [[nodiscard]] std::string first_library() const;
   /// Starts that library's link test, if its headers are beside it.
   void start_link();
-  /// Links candidates in order until one passes.
+  /// Links candidates in order until one passes and has every required companion. If none has
+  /// them, the first that passes is chosen.
   BuildFacts finish();
   /// The given ibv_devinfo, else the chosen prefix's own, else the one on PATH.
   Tool tool(const BuildFacts& facts);
@@ -35,11 +36,12 @@ class VerbsSearch {
   Strings pkg_config_dirs(const std::string& variable);
   Command pkg_config_command(const std::string& argument);
   void add_libraries(const Place& place, std::vector<Candidate>& candidates);
-  Candidate inspect(Source source, const std::string& path);
+
   bool has_header(const std::string& include_dir);
   std::string own_header_dir(const Candidate& candidate);
   Strings other_header_dirs(const Candidate& candidate, bool ask_compiler);
   Candidate test_pair(Candidate candidate, const std::string& include_dir, BuildFacts& facts);
+  void start_tests(const Candidate& pair);
   void test_library(const Candidate& library, BuildFacts& facts);
   void explain_failure(BuildFacts& facts);
   Tool tool_of(const std::string& library);

@@ -1,3 +1,4 @@
+#include "model/companions.h"
 #include "support/path.h"
 #include "verdict/fixes.h"
 #include "verdict/judgement.h"
@@ -56,13 +57,52 @@ Rejection describe_fate(const Candidate& tried) {
                                          ": the compiler took " + tried.detail};
     case Fate::lacks_verbs:
       return {Code::link_failed, "is a stub, or older than its headers: it lacks " + tried.detail};
+    case Fate::too_old:
+      return {Code::library_old,
+              tried.detail.empty() ? "is of an unknown release, so it cannot meet the minimum"
+                                   : "is release " + tried.detail + ", which is below the minimum"};
+    case Fate::lacks_symbols: return {Code::symbol_missing, "does not provide " + tried.detail};
+    case Fate::lacks_companion:
+      return {Code::companion_missing, "has no usable " + tried.detail + " beside it"};
     case Fate::static_link:
     case Fate::link_failed: break;
   }
   return {Code::link_failed, "does not link: " + tried.detail};
 }
 
+/// Whether the candidate is sound, and lost only to something that this caller asked for.
+bool is_merely_unsuitable(const Candidate& tried) {
+  return tried.fate == Fate::too_old || tried.fate == Fate::lacks_symbols ||
+         tried.fate == Fate::lacks_companion;
+}
+
+/// A compiler with a sysroot of its own is conda's, and cannot use the system's packages.
+bool is_condas(const Compiler& compiler) {
+  return contains(name_of(parent_of(compiler.sysroot)), "-conda");
+}
+
+/// A distribution keeps one release for its whole life, so its packages are no way to a newer one.
+std::string newer_release_fix(const Facts& facts, const Settings& settings) {
+  const std::string& minimum = settings.verbs_min_version;
+  if (settings.verbs_root.empty() && !facts.compiler.cross &&
+      (facts.platform.conda || is_condas(facts.compiler))) {
+    return minimum.empty() ? "conda install -c conda-forge --update-specs rdma-core"
+                           : "conda install -c conda-forge 'rdma-core>=" + minimum + "'";
+  }
+  return "Install " +
+         (minimum.empty() ? "a newer rdma-core" : "rdma-core " + minimum + " or later") +
+         " from conda-forge or from source, and set IBDETECT_VERBS_ROOT to its prefix.";
+}
+
+const char* companion_packages(const Platform& platform, const CompanionInfo& companion) {
+  using Family = Platform::Family;
+  if (platform.conda || platform.family == Family::other) return "";
+  if (platform.family == Family::debian) return companion.debian;
+  return platform.family == Family::redhat ? companion.redhat : companion.suse;
+}
+
 std::string verbs_fix(const Facts& facts, const Settings& settings, const Candidate* tried) {
+  if (tried != nullptr && is_merely_unsuitable(*tried)) return newer_release_fix(facts, settings);
   const bool repair = tried != nullptr && tried->fate != Fate::no_header &&
                       tried->fate != Fate::archive && tried->fate != Fate::foreign;
   if (tried != nullptr && tried->fate == Fate::unsafe_path) {
@@ -82,9 +122,7 @@ std::string verbs_fix(const Facts& facts, const Settings& settings, const Candid
   }
   Platform platform = facts.platform;
   const bool is_system = tried != nullptr && is_system_library(tried->library);
-  // A compiler with a sysroot of its own is conda's, and cannot use the system's packages.
-  platform.conda = (platform.conda && !(is_system && repair)) ||
-                   contains(name_of(parent_of(facts.compiler.sysroot)), "-conda");
+  platform.conda = (platform.conda && !(is_system && repair)) || is_condas(facts.compiler);
   std::string command = install_command(platform, Package::verbs_dev, repair && is_system);
   if (!settings.verbs_root.empty())
     command += "  # then correct or unset --verbs-root (IBDETECT_VERBS_ROOT)";
@@ -127,7 +165,72 @@ void report_no_library(const Facts& facts, const Settings& settings, Judgement& 
                    cause, verbs_fix(facts, settings, nullptr));
 }
 
+/// The advice is for the installation that was chosen, since the companion must come from there.
+std::string companion_fix(const Facts& facts, const Settings& settings, const Candidate& tried,
+                          const CompanionInfo& info, bool repair) {
+  const std::string verbs = facts.build.verbs.value_or(Verbs{}).library;
+  Platform platform = facts.platform;
+  platform.conda = tried.source == Source::conda_prefix;
+  if (platform.conda || (is_system_library(verbs) && platform.family != Platform::Family::other)) {
+    return std::string(
+        trim(install_command(platform, Package::verbs_dev, repair || platform.conda) + " " +
+             companion_packages(platform, info)));
+  }
+  return std::string(repair ? "Reinstall " : "Install ") + info.library + " and " + info.header +
+         " from the same rdma-core as " + verbs + ", or set IBDETECT_VERBS_ROOT to " +
+         (settings.verbs_root.empty() ? "a" : "another") + " prefix that has them.";
+}
+
+Judgement judge_companion(const CompanionInfo& info, const Facts& facts, const Settings& settings) {
+  const BuildFacts& build = facts.build;
+  const std::string name = info.library;
+  if (!build.verbs) {
+    const bool is_known = build.obstacle == BuildFacts::Obstacle::none;
+    return {is_known ? Status::fail : Status::unknown, name + " needs a libibverbs that links", {}};
+  }
+  Judgement judgement;
+  const auto found = build.companions.find(info.check);
+  if (found == build.companions.end()) {
+    judgement.conclude_unrecorded("the search for " + name);
+    return judgement;
+  }
+  const Candidate& tried = found->second;
+  const bool is_missing = tried.fate == Fate::empty_dir || tried.fate == Fate::no_header;
+  std::string cause = tried.library + " " + describe_fate(tried).text;
+  if (tried.fate == Fate::empty_dir)
+    cause = "there is no " + name + " beside " + build.verbs->library;
+  if (tried.fate == Fate::no_header)
+    cause = tried.library + " has no " + info.header + " in " + tried.include_dir;
+  if (tried.fate == Fate::chosen) {
+    judgement.summary = name + " links (" + tried.library + ")";
+  } else if (tried.fate == Fate::not_judged) {
+    judgement.conclude(Status::unknown, Code::compiler_failed, cause + ": " + tried.detail,
+                       "Check the space in TMPDIR, or raise --timeout (IBDETECT_TIMEOUT).");
+  } else {
+    if (!build.no_better_installation) cause += ", and a later installation could not be tested";
+    judgement.conclude(build.no_better_installation ? Status::fail : Status::unknown,
+                       is_missing ? Code::companion_missing : Code::companion_unusable, cause,
+                       companion_fix(facts, settings, tried, info, !is_missing));
+  }
+  return judgement;
+}
+
 }  // namespace
+
+#define IBDETECT_COMPANION(name, ...)                                     \
+  Judgement judge_##name(const Facts& facts, const Settings& settings) {  \
+    return judge_companion(companion_info(Check::name), facts, settings); \
+  }
+#include "ibdetect/checks.def"
+
+std::map<Check, Part> list_companions(const BuildFacts& build) {
+  std::map<Check, Part> parts;
+  for (const auto& [check, tried] : build.companions) {
+    if (build.verbs && tried.fate == Fate::chosen)
+      parts[check] = {build.verbs->version, tried.include_dir, tried.library};
+  }
+  return parts;
+}
 
 Judgement judge_build(const Facts& facts, const Settings& settings) {
   const BuildFacts& build = facts.build;
@@ -141,8 +244,12 @@ Judgement judge_build(const Facts& facts, const Settings& settings) {
     // With a broken compiler, a failed test is not the candidate's fault.
     const bool doubtful = judgement.status == Status::unknown && !tried.include_dir.empty();
     if (!rejection.code || doubtful) continue;
-    const std::string cause = tried.library + " " + rejection.text;
-    if (build.verbs) {
+    std::string cause = tried.library + " " + rejection.text;
+    if (tried.fate == Fate::too_old) cause += " of " + settings.verbs_min_version;
+    if (build.verbs && is_merely_unsuitable(tried)) {
+      judgement.note(Severity::info, *rejection.code, "passed over: " + cause,
+                     "Nothing needs to change, since a later installation was chosen.");
+    } else if (build.verbs) {
       judgement.note(
           Severity::warning, *rejection.code, "passed over: " + cause,
           "Repair that copy, or take it out of the search (" + source_name(tried.source) + ").");

@@ -57,6 +57,7 @@ Judgement judge_backend(Check check, judge_of::backend* own_judge, const Facts& 
 Judgement judge_listed_devices(const Machine& machine);
 
 std::vector<SearchStep> describe_search(const BuildFacts& build);
+std::map<Check, Part> list_companions(const BuildFacts& build);
 std::vector<GpuRoute> route_gpus(const Machine& machine);
 
 /// Says why each device that the kernel has is missing from ibv_devinfo's list. With

@@ -195,6 +195,7 @@ Report judge(const Facts& facts, const Settings& settings) {
       report.outcome == Status::pass || (settings.require.empty() && report.mode != Mode::on);
   report.reason = give_reason(report, settings);
   if (report.passed(Check::build)) report.verbs = facts.build.verbs;
+  report.companions = list_companions(facts.build);
   report.search = describe_search(facts.build);
   report.gloo = facts.gloo.gloo;
   if (!facts.machines.empty()) describe_machine(facts.machines[0], settings, report);
