@@ -1,19 +1,18 @@
-# The manual page and the completion come from the program's own --help, so it has to run here.
+# The manual page and the completion are written by a program, which has to run here.
 if(CMAKE_CROSSCOMPILING AND NOT CMAKE_CROSSCOMPILING_EMULATOR)
   message(STATUS "Cross build without an emulator: no manual page or bash completion")
 else()
   set(page "${CMAKE_CURRENT_BINARY_DIR}/ib-detect.1")
   set(completion "${CMAKE_CURRENT_BINARY_DIR}/ib-detect.bash")
+  add_executable(ib-detect-describe describe.cpp ../src/cli/usage.cpp)
+  target_link_libraries(ib-detect-describe PRIVATE ibdetect_commands)
   add_custom_command(OUTPUT "${page}" "${completion}"
-    COMMAND "${CMAKE_COMMAND}" "-Demulator=${CMAKE_CROSSCOMPILING_EMULATOR}"
-      "-Dprogram=$<TARGET_FILE:ib-detect>" "-Dversion=${PROJECT_VERSION}"
-      "-Dpage=${page}" "-Dcompletion=${completion}" -P "${CMAKE_CURRENT_SOURCE_DIR}/from_help.cmake"
-    DEPENDS ib-detect from_help.cmake completion.bash.in
-    COMMENT "Writing the manual page and bash completion" VERBATIM)
+    COMMAND ib-detect-describe "${PROJECT_VERSION}" "${page}" "${completion}"
+    DEPENDS ib-detect-describe COMMENT "Writing the manual page and bash completion" VERBATIM)
   add_custom_target(manual ALL DEPENDS "${page}" "${completion}")
-  install(FILES "${page}" DESTINATION "${CMAKE_INSTALL_MANDIR}/man1" OPTIONAL)
+  install(FILES "${page}" DESTINATION "${CMAKE_INSTALL_MANDIR}/man1")
   install(FILES "${completion}" DESTINATION "${CMAKE_INSTALL_DATADIR}/bash-completion/completions"
-    RENAME ib-detect OPTIONAL)
+    RENAME ib-detect)
 endif()
 
 set(CPACK_PACKAGE_NAME ib-detect)

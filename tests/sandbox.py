@@ -46,7 +46,7 @@ class Sandbox:
         self.program = prefix / "bin" / "ib-detect"
         (root / "tmp").mkdir()
         self.env = {"PATH": f"{prefix}/bin:/usr/bin:/bin", "HOME": str(root),
-                    "TMPDIR": str(root / "tmp")}
+                    "TMPDIR": str(root / "tmp"), "IBDETECT_MIN_MEMLOCK": "0"}
 
     def write(self, name: str | Path, text: str = "") -> Path:
         path = self.root / name

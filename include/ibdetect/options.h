@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
@@ -56,7 +57,7 @@ struct Options {
   std::string replay;          ///< a snapshot to report on, in place of this machine
   std::vector<Check> require;  ///< checks that run and decide `Report::outcome`
   std::vector<Check> with;     ///< further checks that run
-  std::string device;          ///< NAME or NAME:PORT; narrows the selection
+  std::string device;          ///< NAME[:PORT],... narrows the selection; else IBDETECT_DEVICE
   int min_ports = 0;           ///< above 0, requires `port` with this many usable ports
   double min_rate = 0;         ///< above 0, requires `port` at this many Gb/s
 
@@ -71,6 +72,8 @@ struct Options {
   // These too, when left empty, are read from IBDETECT_<NAME> in the environment.
   std::string verbs_min_version;           ///< the oldest rdma-core release that will do
   std::vector<std::string> verbs_symbols;  ///< further names that libibverbs must provide
+  std::string subnet;  ///< such as 192.0.2.0/24; narrows the selection by address
+  std::optional<std::uint64_t> min_memlock;  ///< the bytes that `port` needs; 1 GiB by default
 };
 
 }  // namespace ibdetect

@@ -50,11 +50,14 @@ struct Port {
   std::optional<double> rate_gbps;
   std::optional<int> gid_index;  ///< the GID to use on this port
   bool usable = false;           ///< Gloo can run on it
+  std::string address;           ///< that of its best GID; empty if it has none
+  std::string passed_over;       ///< why it was not selected; empty for the selected port
 };
 
 struct Device {
   std::string name;
-  std::string kind;  ///< infiniband (Omni-Path too), roce, iwarp, efa, usnic or unknown
+  /// infiniband (Omni-Path too) or roce; else iwarp, efa, usnic, mana, nvswitch or unknown
+  std::string kind;
   std::string firmware;
   std::vector<Port> ports;
 };
@@ -144,6 +147,9 @@ struct Report {
 
   /// The libraries of the checks `rdmacm`, `mlx5` and `efa`, for those that passed.
   std::map<Check, Part> companions;
+
+  /// The hosts that the `fabric` check blames.
+  std::vector<std::string> nodes_at_fault;
 
   [[nodiscard]] Status status(Check check) const {
     const auto found = checks.find(check);

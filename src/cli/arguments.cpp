@@ -3,106 +3,157 @@
 #include <CLI/CLI.hpp>
 
 #include "ibdetect/detect.h"
-#include "model/checks.h"
+#include "render/render.h"
 
 namespace ibdetect {
 namespace {
 
-constexpr const char* examples = R"help(Examples:
-  ib-detect                              say whether Gloo can use InfiniBand here, and why
-  ib-detect --require port,traffic       prove that a job would run on this node
-  eval "$(ib-detect env)"                export the verdict and the device to use
-  ib-detect flags gloo                   print Gloo's build switches
-  ib-detect snapshot -o 'nodes/%h.json'  record this machine
-  ib-detect --target nodes/gpu1.json     decide for that machine, from a login node
-  ib-detect compare nodes                find the odd machines
+const CommandInfo& info_of(Action action) {
+  return command_table().at(static_cast<std::size_t>(action));
+}
 
-Checks: @checks@.
-Each setting is also an environment variable: IBDETECT_MODE, IBDETECT_VERBS_ROOT and so on.
-Exit status: 0 yes, 1 no, 2 bad usage or input, 3 could not tell.)help";
+std::string option_term(const std::string& short_flag, const std::string& flag,
+                        const std::string& value_name) {
+  return (short_flag.empty() ? "" : short_flag + ",") + flag +
+         (value_name.empty() ? "" : " " + value_name);
+}
 
-void add_settings(CLI::App& app, Settings& settings) {
+/// With no action, it lists every option.
+std::string option_help(std::optional<Action> action) {
+  std::vector<Strings> rows = {{"-h,--help", "Print this help and exit"}};
+  if (!action) rows.push_back({"--version", "Print the version and exit"});
+  for (const OutputOption& option : output_option_table()) {
+    if (has(option.actions, action.value_or(Action::check)))
+      rows.push_back({option_term(option.short_flag, option.flag, option.value_name), option.help});
+  }
+  for (const Setting& setting : setting_table()) {
+    if (applies_to(setting, action.value_or(Action::check)))
+      rows.push_back({option_term("", setting.flag(), setting.value_name), setting.help});
+  }
+  return "\nOptions:\n" + format_table(rows);
+}
+
+std::string general_help() {
+  std::vector<Strings> commands;
+  for (const CommandInfo& command : command_table())
+    commands.push_back({command.name, command.summary});
+  std::vector<Strings> examples;
+  for (const Example& example : example_table())
+    examples.push_back({example.command, example.purpose});
+  return product_summary + std::string("\nUsage: ib-detect [SUBCOMMAND] [OPTIONS]\n") +
+         "\nSubcommands:\n" + format_table(commands) + option_help(std::nullopt) + "\nExamples:\n" +
+         format_table(examples) + "\n" + join(general_notes(), "\n") + "\n";
+}
+
+std::string command_help(const CommandInfo& command) {
+  const std::string usage = std::string(command.name) + " [OPTIONS] " + command.operands;
+  const std::string projects = command.action == Action::flags
+                                   ? "\nThe projects are " + join(project_names(), ", ") + "."
+                                   : "";
+  return "Usage: ib-detect " + std::string(trim(usage)) + "\n\n" + command.description + projects +
+         "\n" + option_help(command.action);
+}
+
+void declare_options(CLI::App& app, Settings& settings) {
+  for (const OutputOption& option : output_option_table()) {
+    const std::string names = option_term(option.short_flag, option.flag, "");
+    (*option.value_name == '\0' ? app.add_flag(names) : app.add_option(names))->take_last();
+  }
   for (const Setting& setting : setting_table()) {
     app.add_option(setting.flag())
-        ->description(setting.help)
-        ->type_name(setting.value_name)
         ->each([&](const std::string& text) { setting.read(settings, text, setting.flag()); })
-        ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+        ->take_all();
   }
 }
 
-void add_commands(CLI::App& app, Invocation& call) {
-  const auto add = [&](const char* name, const char* help) {
-    CLI::App* command = app.add_subcommand(name, help);
-    command->footer("The options that `ib-detect --help` lists apply too.");
-    return command;
+void reject_misplaced_options(const CLI::App& app, Action action) {
+  const auto reject = [&](const std::string& flag) {
+    if (app.count(flag) > 0) throw Error(flag + " does not apply to " + info_of(action).name);
   };
-  add("check", "Print the report (the default)");
-  add("env", "Print export lines for eval");
-  add("flags", "Print a project's build switches, one a line")
-      ->add_option("project", call.project, "gloo, pytorch, paddle, flexflow, poptorch or bess-kge")
-      ->required();
-  CLI::App* snapshot = add("snapshot", "Record this machine's evidence as JSON");
-  snapshot->add_option("-o,--output", call.output, "Write to this file; %h is the host name")
-      ->type_name("FILE");
-  snapshot->add_flag("--redact", call.redact, "Replace host and user names, GUIDs and addresses");
-  add("compare", "Group recorded machines and name the odd ones")
-      ->add_option("files", call.files, "Snapshots, or folders of them")
-      ->required();
+  for (const OutputOption& option : output_option_table()) {
+    if (!has(option.actions, action)) reject(option.flag);
+  }
+  for (const Setting& setting : setting_table()) {
+    if (!applies_to(setting, action)) reject(setting.flag());
+  }
 }
 
-void reject_misplaced_options(const CLI::App& app, const Invocation& call) {
-  Strings misplaced;
-  if (call.command != "check") misplaced = {"--quiet", "--verbose"};
-  if (call.command != "check" && call.command != "compare") misplaced.emplace_back("--format");
-  if (call.command == "snapshot" || call.command == "compare") misplaced.emplace_back("--target");
-  if (call.command == "compare") misplaced.emplace_back("--replay");
-  for (const Setting& setting : setting_table()) {
-    if (call.command == "compare" && setting.on_replay == Setting::OnReplay::recorded)
-      misplaced.push_back(setting.flag());
-  }
-  for (const std::string& flag : misplaced) {
-    if (app.count(flag) > 0) throw Error(flag + " does not apply to " + call.command);
-  }
-  const Strings formats = call.command == "compare" ? Strings{"text", "json"}
-                                                    : Strings{"text", "json", "junit", "github"};
+void read_output_options(const CLI::App& app, Invocation& call) {
+  if (app.count("--format") > 0) call.format = lower(app["--format"]->as<std::string>());
+  call.quiet = app.count("--quiet") > 0;
+  call.verbose = app.count("--verbose") > 0;
+  call.output = app["--output"]->as<std::string>();
+  call.redact = app.count("--redact") > 0;
+  const Strings formats = call.action == Action::compare
+                              ? Strings{"text", "json"}
+                              : Strings{"text", "json", "junit", "github"};
   if (!has(formats, call.format))
     throw Error("--format: '" + call.format + "' is not one of " + join(formats, ", "));
 }
 
+/// Takes the command's name off the front of the operands, and checks how many are left.
+void read_command(Invocation& call, bool has_job) {
+  Strings& operands = call.operands;
+  if (!operands.empty()) {
+    call.action = action_named_in({operands[0]});
+    if (operands[0] != info_of(call.action).name)
+      throw Error("'" + operands[0] + "' is not a subcommand; see ib-detect --help");
+    operands.erase(operands.begin());
+  }
+  const CommandInfo& command = info_of(call.action);
+  const std::string wanted = command.operands;
+  const bool fits = call.action == Action::run ? has_job && operands.empty()
+                    : ends_with(wanted, "...") ? !operands.empty()
+                                               : operands.size() == (wanted.empty() ? 0 : 1);
+  if (fits) return;
+  const std::string given = operands.empty() ? "" : ", not '" + join(operands, " ") + "'";
+  throw Error(command.name + (" takes " + or_else(wanted, "no further words")) + given +
+              "; see ib-detect " + command.name + " --help");
+}
+
 }  // namespace
 
-Invocation parse_arguments(int argc, const char* const* argv) {
+Action action_named_in(const Strings& words) {
+  for (const std::string& word : words) {
+    for (const CommandInfo& command : command_table()) {
+      if (word == command.name) return command.action;
+    }
+  }
+  return Action::check;
+}
+
+Invocation parse_arguments(Strings words) {
   Invocation call;
-  CLI::App app("Decides whether Gloo can use InfiniBand, says why, and configures builds to match.",
-               "ib-detect");
-  app.option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
-  app.fallthrough()->require_subcommand(0, 1)->footer(
-      replace_all(examples, "@checks@", join(check_names(), ", ")));
-  app.get_formatter()->column_width(28);
-  app.set_version_flag("--version", "ib-detect " IBDETECT_VERSION, "Print the version and exit");
-  app.add_option("--format", call.format, "text, json, junit or github (compare: text or json)")
-      ->type_name("FORMAT");
-  app.add_flag("-q,--quiet", call.quiet, "Print nothing, and stop once the exit status is certain");
-  app.add_flag("-v,--verbose", call.verbose,
-               "Also list every place searched, and why each candidate lost");
-  add_settings(app, call.settings);
-  app.option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::Throw);
-  add_commands(app, call);
+  // The job's own options are none of ours, whatever they look like.
+  const auto dashes = std::find(words.begin(), words.end(), "--");
+  if (dashes != words.end() && std::find(words.begin(), dashes, "run") != dashes) {
+    call.settings.command.assign(dashes + 1, words.end());
+    words.erase(dashes, words.end());
+  }
+
+  CLI::App app;
+  app.set_version_flag("--version", "ib-detect " IBDETECT_VERSION);
+  declare_options(app, call.settings);
+  app.add_option("operands", call.operands);
+  const Action named = action_named_in(words);
+  const bool names_a_command = has(words, info_of(named).name);
+  std::reverse(words.begin(), words.end());
   try {
-    app.parse(argc, argv);
+    app.parse(words);
   } catch (const CLI::CallForHelp&) {
-    call.help = app.help();
+    call.help = names_a_command ? command_help(info_of(named)) : general_help();
     return call;
   } catch (const CLI::CallForVersion& version) {
     call.help = version.what() + std::string("\n");
     return call;
   } catch (const CLI::ParseError& error) {
-    throw Error(error.what() + std::string("; see ib-detect --help"));
+    const char* hint =
+        named == Action::run ? "; put -- before the job's command" : "; see ib-detect --help";
+    throw Error(error.what() + std::string(hint));
   }
-  call.command = app.get_subcommands().empty() ? "check" : app.get_subcommands()[0]->get_name();
-  call.format = lower(call.format);
-  reject_misplaced_options(app, call);
+  read_command(call, !call.settings.command.empty());
+  reject_misplaced_options(app, call.action);
+  read_output_options(app, call);
   return call;
 }
 

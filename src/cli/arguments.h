@@ -2,25 +2,25 @@
 
 #include <string>
 
-#include "model/settings.h"
-#include "support/text.h"
+#include "cli/usage.h"
 
 namespace ibdetect {
 
 struct Invocation {
-  std::string command;  ///< check, env, flags, snapshot or compare; empty to print `help`
-  std::string help;
+  Action action = Action::check;
+  std::string help;  ///< if it is not empty, print it and do nothing else
   Settings settings;
   std::string format = "text";
   bool quiet = false;
   bool verbose = false;
-  std::string project;
   std::string output;
   bool redact = false;
-  Strings files;
+  Strings operands;  ///< the project, or the snapshots
 };
 
-/// Throws Error for bad usage.
-Invocation parse_arguments(int argc, const char* const* argv);
+/// The command that the words name, even if they do not parse.
+Action action_named_in(const Strings& words);
+/// `words` leaves out the program's own name. Throws Error for bad usage.
+Invocation parse_arguments(Strings words);
 
 }  // namespace ibdetect

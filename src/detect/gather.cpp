@@ -90,6 +90,8 @@ Facts gather(Host& host, const Settings& settings, Hardware hardware) {
     Machine& machine = facts.machines.emplace_back();
     machine.settings = settings;
     machine.platform = facts.platform;
+    for (const std::string& name : job_variables())
+      machine.environment.values[name] = host.env(name);
   }
   prefetch(survey, checks, is_local);  // again, now that the compiler has named its folders
 

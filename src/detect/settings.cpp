@@ -17,8 +17,25 @@ Settings checked_question(const Settings& given) {
   }
   Settings settings = given;
   settings.mode_source = or_else(given.mode_source, scratch.mode_source);
-  if (given.min_ports > 0 || given.min_rate > 0) settings.require.push_back(Check::port);
+
   return settings;
+}
+
+void add_implied_checks(Settings& settings) {
+  const bool has_peers = !settings.peers.empty();
+  if (has_peers && !(settings.replay.empty() && settings.target.empty()))
+    throw Error("--peers tests this machine, so it cannot be used with --replay or --target");
+  if (has_peers) settings.require.push_back(Check::fabric);
+  if (has_peers || settings.min_ports > 0 || settings.min_rate > 0)
+    settings.require.push_back(Check::port);
+  if (settings.starts_jobs() && has(settings.require, Check::port))
+    settings.with.push_back(Check::pytorch);
+}
+
+bool is_read_from_environment(const Setting& setting, Purpose purpose) {
+  if (setting.concerns == Setting::Concerns::builds && purpose == Purpose::run) return false;
+  if (setting.concerns == Setting::Concerns::launches && purpose == Purpose::other) return false;
+  return setting.given != Setting::Given::as_flag;
 }
 
 /// Without a mode of our own, the user's switch for Gloo or for PyTorch is the mode.
@@ -60,7 +77,8 @@ Settings resolve_settings(const Settings& given) {
   LiveHost host(0, nullptr);
   Settings settings = checked_question(given);
   for (const Setting& setting : setting_table()) {
-    if (setting.given == Setting::Given::as_flag || !setting.write(settings).empty()) continue;
+    if (!is_read_from_environment(setting, settings.purpose) || !setting.write(settings).empty())
+      continue;
     const std::string text = host.env(setting.variable());
     if (!trim(text).empty()) setting.read(settings, text, setting.variable());
   }
@@ -76,6 +94,7 @@ Settings resolve_settings(const Settings& given) {
   settings.timeout = std::min(settings.seconds(), longest_timeout);
   settings.target = split_targets(host, settings.target);
   make_paths_absolute(host, settings);
+  add_implied_checks(settings);
   return settings;
 }
 
@@ -108,6 +127,9 @@ Settings recorded_settings(const Settings& given, const Recording& recording) {
     if (!text.empty()) setting.read(settings, text, std::string("the recorded ") + setting.name);
   }
   settings.target.clear();
+  settings.purpose = question.purpose;
+  settings.command = question.command;
+  add_implied_checks(settings);
   settings.mode_source = question.mode ? question.mode_source : excerpt(recorded("mode_source"));
   return settings;
 }

@@ -16,20 +16,28 @@
 #include <system_error>
 
 #include "host/descriptor.h"
+#include "host/symbols.h"
 
 namespace ibdetect {
 namespace {
 
 constexpr std::size_t large_file_bytes = std::size_t{16} << 20;
 
-/// Passes the file to `consume` piece by piece, until that returns false.
+/// Passes the file to `consume` piece by piece, until that returns false. With
+/// `only_symbols`, a shared library gives only the names of its dynamic symbols.
 template <class Consume>
-Answer read_pieces(const std::string& path, std::size_t limit, Consume consume) {
+Answer read_pieces(const std::string& path, std::size_t limit, Consume consume,
+                   bool only_symbols = false) {
   struct stat info {};
   if (::stat(path.c_str(), &info) != 0) return answer_for(errno);
   if (!S_ISREG(info.st_mode)) return {Outcome::absent, {}};
   const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
   if (!file.is_open()) return answer_for(errno);
+  if (const auto names = only_symbols ? dynamic_symbol_names(file.get()) : std::nullopt) {
+    if (names->size == 0 || ::lseek(file.get(), static_cast<off_t>(names->offset), SEEK_SET) < 0)
+      return {Outcome::absent, {}};
+    limit = std::min(limit, names->size);
+  }
   std::array<char, 65536> buffer;  // NOLINT(cppcoreguidelines-pro-type-member-init)
   while (limit > 0) {
     const ssize_t count = ::read(file.get(), buffer.data(), std::min(limit, buffer.size()));
@@ -148,14 +156,17 @@ Answer needles_found(const std::string& path, const Strings& needles) {
   constexpr std::size_t overlap = 256;
   std::string window;
   Strings found;
-  Answer result = read_pieces(path, most_read, [&](std::string_view piece) {
-    window.erase(0, window.size() - std::min(window.size(), overlap));
-    window += piece;
-    for (const std::string& needle : needles) {
-      if (find_bytes(window, 0, needle) != std::string_view::npos) add_once(found, needle);
-    }
-    return found.size() < needles.size();
-  });
+  Answer result = read_pieces(
+      path, most_read,
+      [&](std::string_view piece) {
+        window.erase(0, window.size() - std::min(window.size(), overlap));
+        window += piece;
+        for (const std::string& needle : needles) {
+          if (find_bytes(window, 0, needle) != std::string_view::npos) add_once(found, needle);
+        }
+        return found.size() < needles.size();
+      },
+      /*only_symbols=*/true);
   if (result.ok()) result.text = join(found, "\n");
   return result;
 }

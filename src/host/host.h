@@ -22,7 +22,7 @@ enum class Query {
   text,       ///< a small file
   head,       ///< a file's first 20 bytes
   lines,      ///< the lines that hold any needle; the subject is "NEEDLE|NEEDLE PATH"
-  search,     ///< the needles that a binary file holds; the subject is as for `lines`
+  search,     ///< the needles that a file, or a library's symbols, hold; the subject is as above
 };
 inline constexpr std::size_t query_count = static_cast<std::size_t>(Query::search) + 1;
 

@@ -14,20 +14,11 @@
 #include "model/build_facts.h"
 #include "model/endpoint.h"
 #include "model/fabric.h"
+#include "model/job_variables.h"
 #include "model/settings.h"
 
 // What the probes saw, as plain data. Judging it is the business of verdict/.
 namespace ibdetect {
-
-/// The user's own values of the variables that a plan reads.
-struct UserSettings {
-  std::map<std::string, std::string> values;
-
-  /// Empty if it is not set. Throws std::out_of_range unless Settings::plan_variables named it.
-  [[nodiscard]] const std::string& operator[](const std::string& name) const {
-    return values.at(name);
-  }
-};
 
 /// Where we are running, which decides the wording of each fix.
 struct Platform {
@@ -62,18 +53,28 @@ struct PortFacts {
   std::optional<double> rate_gbps;
   std::vector<Gid> gids;
   bool gid_table_read = false;
-  std::string interface;  ///< the network interface, where it was needed and found
-  bool ipv6_off = false;  ///< on that interface
+  int gid_table_size = 0;        ///< 0 if it is not known
+  std::optional<int> partition;  ///< InfiniBand: the key at index 0
+  bool has_manager_lid = false;  ///< a subnet manager has reached it at some time
+  std::string interface;         ///< the network interface, where it was needed and found
+  bool ipv6_off = false;         ///< on that interface
 };
 
 /// In the order of enum ibv_transport_type. RoCE counts as `infiniband` there.
 enum class Transport { infiniband, iwarp, usnic, usnic_udp, unknown };
+
+/// The rate that NVSwitch management functions show.
+inline constexpr double management_gbps = 100;
 
 struct DeviceFacts {
   std::string name;
   std::string firmware;
   Transport transport = Transport::infiniband;
   int vendor = 0;
+  int part = 0;
+  std::string board;
+  std::string driver;             ///< read only where the advice depends on it
+  bool manages_switches = false;  ///< its own product data says that it manages NVSwitches
   int port_count = 0;
   std::vector<PortFacts> ports;
   PciPlace place;
@@ -102,7 +103,8 @@ struct DroppedDevice {
   std::string name;
   std::string driver;
   int node_type = 0;
-  bool no_uverbs = false;  ///< the kernel offers it no user-space interface
+  bool has_vanished = false;  ///< it went away while we looked
+  bool no_uverbs = false;     ///< the kernel offers it no user-space interface
   std::string node;
   Outcome node_access = Outcome::unrecorded;
 };
@@ -117,7 +119,9 @@ struct IdleAdapter {
 
 struct KernelFacts {
   Strings devices;
-  bool known = true;  ///< false if the list could not be read
+  bool known = true;           ///< false if the list could not be read
+  bool has_uverbs = false;     ///< some device has a user-space interface, so its module is loaded
+  bool is_namespaced = false;  ///< each device shows in only one network namespace
   std::vector<DroppedDevice> dropped;
   std::vector<IdleAdapter> idle_adapters;
   Strings provider_files;
@@ -141,7 +145,19 @@ struct Memlock {
 
 struct TrafficFacts {
   std::string program;  ///< empty if there is none
+  Strings env;          ///< with which it loads the right libibverbs
+  Selection place;      ///< where it ran
   Process run;
+};
+
+struct PytorchFacts {
+  std::string python;
+  std::string hidden_by;  ///< the word of the command that keeps us from seeing its Python
+  std::string package;    ///< the folder that `import torch` would take
+  std::string library;
+  bool was_read = false;
+  bool has_ibverbs = false;
+  bool complete = true;
 };
 
 struct Machine {
@@ -153,6 +169,10 @@ struct Machine {
   KernelFacts kernel;
   RuntimeLibrary runtime;
   Memlock memlock;
+  UserSettings environment;         ///< its values of job_variables()
+  std::string preset_device;        ///< the name of the device, if the user preset it as uverbsN
+  std::optional<Selection> agreed;  ///< what the ranks of a launch chose together
+  PytorchFacts pytorch;
   TrafficFacts traffic;
   GpuFacts nvidia;
   GpuFacts amd;

@@ -1,6 +1,7 @@
 #include "model/settings.h"
 
 #include "ibdetect/detect.h"
+#include "model/address.h"
 #include "model/checks.h"
 
 namespace ibdetect {
@@ -36,12 +37,46 @@ int parse_count(Text text, Text source) {
   return static_cast<int>(parse_positive(text, source));
 }
 
-std::string parse_device(Text text, Text source) {
-  const std::string port = text.substr(text.rfind(':') + 1);
-  const bool is_port = std::to_string(leading_int(port).value_or(0)) == port && port != "0";
-  if (contains(text, ":") && (text[0] == ':' || !is_port))
-    refuse(source, text, "NAME or NAME:PORT, with a port from 1");
+std::string parse_devices(Text text, Text source) {
+  const Strings entries = split(text, ", \t\r\n");
+  for (const std::string& entry : entries) {
+    const std::string port(after(entry, ":"));
+    const bool is_port = std::to_string(leading_int(port).value_or(0)) == port && port != "0";
+    if (contains(entry, ":") && (entry[0] == ':' || !is_port))
+      refuse(source, entry, "NAME or NAME:PORT, with a port from 1");
+  }
+  return join(entries, ",");
+}
+
+std::string parse_cidr(Text text, Text source) {
+  if (!parse_subnet(text)) refuse(source, text, "a subnet, such as 192.0.2.0/24 or 2001:db8::/64");
+  return std::string(trim(text));
+}
+
+/// An empty variable in a launch script must not turn the meeting off in silence.
+std::string parse_folder(Text text, Text source) {
+  if (text.empty()) refuse(source, text, "a folder");
   return text;
+}
+
+std::uint64_t parse_size(Text text, Text source) {
+  const std::string size = lower(trim(text));
+  const std::size_t digits = std::min(size.find_first_not_of("0123456789."), size.size());
+  const std::string unit(trim(size.substr(digits)));
+  constexpr double step = 1024;
+  constexpr double most_bytes = 1e18;
+  double scale = 1;
+  for (const std::string letter : {"", "k", "m", "g", "t"}) {
+    const bool is_unit = unit == letter || unit == letter + "b" || unit == letter + "ib";
+    const auto whole = leading_number(size.substr(0, digits));
+    if (is_unit && whole && size.find('.') == size.rfind('.')) {
+      const double fraction = leading_decimal("0." + std::string(after(size, "."))).value_or(0);
+      const double bytes = (static_cast<double>(*whole) + fraction) * scale;
+      if (bytes <= most_bytes) return static_cast<std::uint64_t>(bytes);
+    }
+    scale *= step;
+  }
+  refuse(source, text, "a size, such as 512M or 1G");
 }
 
 std::string parse_release(Text text, Text source) {
@@ -71,6 +106,7 @@ Strings parse_path(Text text, Text /*source*/) { return {text}; }
 std::string as_text(Text text) { return text; }
 std::string as_text(Check check) { return to_string(check); }
 std::string as_text(Mode mode) { return to_string(mode); }
+std::string as_text(std::uint64_t bytes) { return std::to_string(bytes); }
 std::string as_text(int count) { return count == 0 ? "" : std::to_string(count); }
 
 std::string as_text(double number) {
@@ -119,51 +155,61 @@ void sets_mode(Settings& settings, Text text, Text source) {
 const std::vector<Setting>& setting_table() {
   using Given = Setting::Given;
   using OnReplay = Setting::OnReplay;
+  using Concerns = Setting::Concerns;
   // clang-format off
   static const std::vector<Setting> table = {
-    {"require", "CHECKS", Given::as_flag, OnReplay::given,
+    {"require", "CHECKS", Given::as_flag, OnReplay::given, Concerns::anything,
      "Checks that must pass; they decide the exit status",
      adds_to<&Settings::require, parse_checks>, shows<&Settings::require>},
-    {"with", "CHECKS", Given::as_flag, OnReplay::given,
+    {"with", "CHECKS", Given::as_flag, OnReplay::given, Concerns::anything,
      "Further checks to run",
      adds_to<&Settings::with, parse_checks>, shows<&Settings::with>},
-    {"device", "NAME[:PORT]", Given::as_flag, OnReplay::given,
-     "Select only from this device or port",
-     sets<&Settings::device, parse_device>, shows<&Settings::device>},
-    {"min_ports", "N", Given::as_flag, OnReplay::given,
+    {"device", "LIST", Given::in_environment, OnReplay::given_else_recorded, Concerns::anything,
+     "Select only from these devices or ports, such as mlx5_0,mlx5_1:1",
+     sets<&Settings::device, parse_devices>, shows<&Settings::device>},
+    {"subnet", "CIDR", Given::in_environment, OnReplay::given_else_recorded, Concerns::anything,
+     "Select only an address in this subnet, such as 192.0.2.0/24",
+     sets<&Settings::subnet, parse_cidr>, shows<&Settings::subnet>},
+    {"min_memlock", "SIZE", Given::in_environment, OnReplay::given_else_recorded, Concerns::anything,
+     "The least locked-memory limit that passes the port check (default 1G)",
+     sets<&Settings::min_memlock, parse_size>, shows<&Settings::min_memlock>},
+    {"peers", "DIR", Given::in_environment, OnReplay::given, Concerns::launches,
+     "Agree on a network with the other ranks, through this shared folder",
+     sets<&Settings::peers, parse_folder>, shows<&Settings::peers>},
+    {"min_ports", "N", Given::as_flag, OnReplay::given, Concerns::anything,
      "Require this many usable ports",
      sets<&Settings::min_ports, parse_count>, shows<&Settings::min_ports>},
-    {"min_rate", "GBPS", Given::as_flag, OnReplay::given,
+    {"min_rate", "GBPS", Given::as_flag, OnReplay::given, Concerns::anything,
      "Require ports of at least this rate",
      sets<&Settings::min_rate, parse_positive>, shows<&Settings::min_rate>},
-    {"mode", "auto|on|off", Given::in_cmake, OnReplay::given_else_recorded,
+    {"mode", "auto|on|off", Given::in_cmake, OnReplay::given_else_recorded, Concerns::builds,
      "When InfiniBand is enabled: auto needs the library and a device; on, only the library",
      sets_mode, shows<&Settings::mode>},
-    {"verbs_root", "DIR", Given::in_cmake, OnReplay::recorded,
+    {"verbs_root", "DIR", Given::in_cmake, OnReplay::recorded, Concerns::anything,
      "The only prefix to search for libibverbs",
      sets<&Settings::verbs_root, parse_text>, shows<&Settings::verbs_root>},
-    {"verbs_min_version", "RELEASE", Given::in_cmake, OnReplay::recorded,
+    {"verbs_min_version", "RELEASE", Given::in_cmake, OnReplay::recorded, Concerns::builds,
      "The oldest rdma-core release that will do",
      sets<&Settings::verbs_min_version, parse_release>, shows<&Settings::verbs_min_version>},
-    {"verbs_symbols", "NAMES", Given::in_cmake, OnReplay::recorded,
+    {"verbs_symbols", "NAMES", Given::in_cmake, OnReplay::recorded, Concerns::builds,
      "Further names that libibverbs and its headers must provide",
      adds_to<&Settings::verbs_symbols, parse_symbols>, shows<&Settings::verbs_symbols>},
-    {"devinfo", "FILE", Given::in_cmake, OnReplay::recorded,
+    {"devinfo", "FILE", Given::in_cmake, OnReplay::recorded, Concerns::anything,
      "The ibv_devinfo to run",
      sets<&Settings::devinfo, parse_text>, shows<&Settings::devinfo>},
-    {"timeout", "SECONDS", Given::in_cmake, OnReplay::recorded,
+    {"timeout", "SECONDS", Given::in_cmake, OnReplay::recorded, Concerns::anything,
      "The deadline for each tool that is run (default 20)",
      sets<&Settings::timeout, parse_positive>, shows<&Settings::timeout>},
-    {"compiler", "COMMAND", Given::in_cmake, OnReplay::recorded,
+    {"compiler", "COMMAND", Given::in_cmake, OnReplay::recorded, Concerns::builds,
      "The compiler for the link test (default CC, CXX, then cc)",
      sets<&Settings::compiler, parse_text>, shows<&Settings::compiler>},
-    {"sysroot", "DIR", Given::in_cmake, OnReplay::recorded,
+    {"sysroot", "DIR", Given::in_cmake, OnReplay::recorded, Concerns::builds,
      "The root of the files that the linker sees",
      sets<&Settings::sysroot, parse_text>, shows<&Settings::sysroot>},
-    {"target", "SNAPSHOT", Given::in_cmake, OnReplay::given,
+    {"target", "SNAPSHOT", Given::in_cmake, OnReplay::given, Concerns::builds,
      "Take devices and GPUs from these snapshots or folders",
      adds_to<&Settings::target, parse_path>, shows<&Settings::target>},
-    {"replay", "SNAPSHOT", Given::as_flag, OnReplay::given,
+    {"replay", "SNAPSHOT", Given::as_flag, OnReplay::given, Concerns::builds,
      "Report on a snapshot, in place of this machine",
      sets<&Settings::replay, parse_text>, shows<&Settings::replay>},
   };

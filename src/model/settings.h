@@ -8,13 +8,25 @@
 
 namespace ibdetect {
 
+/// The commands that bear on a job. Only they meet peers, and only `env` and `run` start one.
+enum class Purpose { other, check, env, run };
+
 /// Options with the environment's settings filled in and every path absolute.
 struct Settings : Options {
+  Purpose purpose = Purpose::other;
+  Strings command;          ///< the job that `run` will start
   std::string mode_source;  ///< the setting that gave the mode; empty for the default
   std::string peers;        ///< the folder in which the ranks of a launch meet
   Strings plan_variables;   ///< the user's variables that a plan will need; see Facts::user
 
   [[nodiscard]] Mode chosen_mode() const { return mode.value_or(Mode::automatic); }
+  [[nodiscard]] bool starts_jobs() const {
+    return purpose == Purpose::env || purpose == Purpose::run;
+  }
+  /// Mode `off` keeps `env` from steering PyTorch. No mode affects `run`.
+  [[nodiscard]] bool may_export_rdma() const {
+    return purpose == Purpose::run || (purpose == Purpose::env && chosen_mode() != Mode::off);
+  }
   [[nodiscard]] double seconds() const { return timeout.value_or(20); }
   [[nodiscard]] bool asks_for(Check check) const { return has(require, check) || has(with, check); }
 };
@@ -25,11 +37,14 @@ struct Setting {
   enum class Given { as_flag, in_environment, in_cmake };
   /// Which value applies when a snapshot is replayed.
   enum class OnReplay { given, recorded, given_else_recorded };
+  /// `run` ignores what concerns builds, and only a job's commands take what concerns launches.
+  enum class Concerns { anything, builds, launches };
 
   const char* name;        ///< verbs_root is --verbs-root and IBDETECT_VERBS_ROOT
   const char* value_name;  ///< for the help, such as DIR
   Given given;
   OnReplay on_replay;
+  Concerns concerns;
   const char* help;
   /// Stores the value. Throws an Error that names `source`, the flag or variable that held it.
   void (*read)(Settings& settings, const std::string& text, const std::string& source);

@@ -15,12 +15,14 @@ struct JobPlan {
     std::optional<std::string> value;  ///< empty to unset it
   };
   std::vector<Variable> variables;
-  Strings remarks;
-  bool may_start = true;
+  bool uses_rdma = false;  ///< whether PyTorch is told to use Gloo's ibverbs transport
+  std::string choice;      ///< one line that says what the job will use; empty if there is no job
+  std::string obstacle;    ///< why the job must not start, apart from a required check
+  Strings warnings;
+  /// `pass` if the job may start. Otherwise it says whether it is known that it would fail.
+  Status outcome = Status::pass;
 };
 
-/// Every variable of the user's that plan_job() reads.
-Strings job_variables();
 /// `seen` must have been examined with job_variables().
 JobPlan plan_job(const Examination& seen);
 

@@ -115,6 +115,7 @@ Compiler find_compiler(Host& host, const Settings& settings) {
   compiler.multiarch = {multiarch_name(compiler.arch)};
   compiler.sysroot = settings.sysroot == "/" ? "" : settings.sysroot;
   compiler.cross = settings.build.cross_compiling;
+  if (settings.purpose == Purpose::run) return compiler;  // a job needs none
   compiler.command = without_nvcc(host, find_command(host, compiler.asked));
   if (compiler.command.empty()) return compiler;
 

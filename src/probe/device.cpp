@@ -36,7 +36,14 @@ void probe_device(Survey& survey) {
 
 void probe_port(Survey& survey) {
   survey.probe(Check::device);
-  if (Machine* machine = survey.machine()) machine->memlock = probe_memlock(survey.host);
+  Machine* machine = survey.machine();
+  if (machine == nullptr) return;
+  machine->memlock = probe_memlock(survey.host);
+  const std::string preset = users_own(machine->environment, variable::device);
+  if (starts_with(preset, "uverbs"))
+    machine->preset_device = survey.host.value("/sys/class/infiniband_verbs/" + preset + "/ibdev");
+  // Which ports a job can use depends on whether it is PyTorch that will drive them.
+  if (survey.settings.starts_jobs()) survey.probe(Check::pytorch);
 }
 
 }  // namespace ibdetect

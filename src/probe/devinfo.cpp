@@ -86,6 +86,10 @@ class DevinfoParser {
       device_->firmware = excerpt(value);
     } else if (key == "vendor_id") {
       device_->vendor = leading_int(value).value_or(0);
+    } else if (key == "vendor_part_id") {
+      device_->part = leading_int(value).value_or(0);
+    } else if (key == "board_id") {
+      device_->board = excerpt(value);
     } else if (key == "phys_port_cnt") {
       device_->port_count = leading_int(value).value_or(0);
     }
@@ -108,7 +112,12 @@ class DevinfoParser {
     } else if (key == "active_mtu") {
       port.mtu = leading_int(value);
     } else if (key == "gid_tbl_len") {
-      port_->gid_table_read = true;
+      port.gid_table_read = true;
+      port.gid_table_size = leading_int(value).value_or(0);
+    } else if (key == "sm_lid") {
+      constexpr int permissive_lid = 0xffff;
+      const int lid = leading_int(value).value_or(0);
+      port.has_manager_lid = lid != 0 && lid != permissive_lid;
     } else if (key == "active_width") {
       lanes_ = leading_int(value).value_or(0);
     } else if (key == "active_speed") {

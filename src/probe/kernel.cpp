@@ -49,8 +49,13 @@ void complete_port(Host& host, const std::string& device, PortFacts& facts) {
   const std::string dir = port_dir(device, facts.number);
   const bool roce = facts.link_layer == LinkLayer::ethernet;
   if (facts.state == PortState::unknown) facts.state = parse_port_state(host.value(dir + "/state"));
+  if (facts.state > PortState::down) {
+    // An ibv_devinfo that is older than the adapter prints too low a rate.
+    const auto rate = leading_decimal(host.value(dir + "/rate"));
+    if (rate > 0) facts.rate_gbps = rate;
+  }
   if (facts.state == PortState::active) {
-    if (!facts.rate_gbps) facts.rate_gbps = leading_decimal(host.value(dir + "/rate"));
+    if (!roce) facts.partition = leading_int(host.value(dir + "/pkeys/0"));
     if (!facts.gid_table_read && facts.gids.empty()) read_gid_table(host, dir, facts);
     if (roce) read_gid_versions(host, dir, facts.gids);
   }
@@ -81,7 +86,20 @@ std::string bound_driver(Host& host, const std::string& dir) {
   return name.empty() && host.exists(link) ? "unknown" : name;
 }
 
-void explain_dropped(Host& host, std::vector<DroppedDevice>& dropped) {
+/// Product data is slow to read, so it is read only of a device that could be one of those.
+bool manages_switches(Host& host, const DeviceFacts& device) {
+  constexpr int connectx_7 = 4129;
+  const auto is_like_one = [](const PortFacts& port) {
+    return port.link_layer == LinkLayer::infiniband &&
+           port.rate_gbps.value_or(0) <= management_gbps;
+  };
+  if ((device.part != 0 && device.part < connectx_7) ||
+      !std::all_of(device.ports.begin(), device.ports.end(), is_like_one))
+    return false;
+  return !host.search(device_dir(device.name) + "/device/vpd", {"SMDL=SW_MNG"}).empty();
+}
+
+void explain_dropped(Host& host, KernelFacts& facts) {
   const std::string verbs_class = "/sys/class/infiniband_verbs";
   const EvidenceScope evidence(host);
   std::map<std::string, std::string> nodes;
@@ -89,12 +107,14 @@ void explain_dropped(Host& host, std::vector<DroppedDevice>& dropped) {
     nodes[host.value(join_path(verbs_class, entry) + "/ibdev")] = "/dev/infiniband/" + entry;
   }
   const bool complete = evidence.is_complete();
-  for (DroppedDevice& device : dropped) {
+  facts.has_uverbs = !nodes.empty();
+  for (DroppedDevice& device : facts.dropped) {
     device.driver = bound_driver(host, device_dir(device.name) + "/device");
     device.node_type = leading_int(host.value(device_dir(device.name) + "/node_type")).value_or(0);
     device.node = nodes[device.name];
     device.no_uverbs = complete && device.node.empty();
     if (!device.node.empty()) device.node_access = host.ask(Query::access, device.node).outcome;
+    device.has_vanished = host.ask(Query::kind, device_dir(device.name)).outcome == Outcome::absent;
   }
 }
 
@@ -138,6 +158,12 @@ void complete_from_sysfs(Host& host, DevinfoFacts& devinfo) {
   for (DeviceFacts& device : devinfo.devices) {
     add_unprinted_ports(host, device);
     for (PortFacts& port : device.ports) complete_port(host, device.name, port);
+    device.manages_switches = manages_switches(host, device);
+    const auto is_waiting = [](const PortFacts& port) {
+      return port.state == PortState::init || port.state == PortState::armed;
+    };
+    if (std::any_of(device.ports.begin(), device.ports.end(), is_waiting))
+      device.driver = bound_driver(host, device_dir(device.name) + "/device");
   }
 }
 
@@ -153,12 +179,15 @@ KernelFacts probe_kernel(Host& host, const DevinfoFacts& devinfo, const RuntimeL
     if (printed != devinfo.devices.end() && printed->name == name) continue;
     facts.dropped.emplace_back().name = name;
   }
-  if (!facts.dropped.empty()) explain_dropped(host, facts.dropped);
+  if (!facts.dropped.empty()) explain_dropped(host, facts);
   if (!facts.dropped.empty() && !runtime.real_path.empty()) {
     facts.provider_files = host.list(join_path(parent_of(runtime.real_path), "libibverbs"), "lib");
   }
   facts.idle_adapters =
       find_idle_adapters(host, !facts.devices.empty() || !devinfo.devices.empty());
+  if (!facts.dropped.empty() || !facts.idle_adapters.empty())
+    facts.is_namespaced =
+        has(Strings{"N", "0"}, host.value("/sys/module/ib_core/parameters/netns_mode"));
   return facts;
 }
 

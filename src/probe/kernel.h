@@ -8,7 +8,7 @@ namespace ibdetect {
 /// The folder of a port in sysfs.
 std::string port_dir(const std::string& device, int port);
 
-/// Fills in the ports, rates and GIDs that ibv_devinfo left out. Reads nothing that it printed.
+/// Adds the true rates, the partitions, and the ports and GIDs that ibv_devinfo left out.
 void complete_from_sysfs(Host& host, DevinfoFacts& devinfo);
 
 KernelFacts probe_kernel(Host& host, const DevinfoFacts& devinfo, const RuntimeLibrary& runtime);

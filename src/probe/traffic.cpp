@@ -9,6 +9,9 @@ namespace {
 
 /// The folder of the libibverbs that a program built here would load, if it needs naming.
 std::string traffic_library_dir(Survey& survey) {
+  // With only one library to choose from, the link test cannot change the answer.
+  if (survey.search().library_count() <= 1)
+    return private_library_dir(survey.facts.compiler, survey.search().first_library());
   survey.probe(Check::build);
   const auto& verbs = survey.facts.build.verbs;
   return verbs ? private_library_dir(survey.facts.compiler, verbs->library)
@@ -17,11 +20,18 @@ std::string traffic_library_dir(Survey& survey) {
 
 }  // namespace
 
-std::string find_traffic_program(Host& host, const Settings& settings) {
+void find_traffic_program(Survey& survey, TrafficFacts& facts) {
+  Host& host = survey.host;
   const std::string name = "ib-detect-traffic";
-  const std::string own = host.find_program(
-      or_else(settings.traffic_program, join_path(parent_of(host.system("program")), name)));
-  return own.empty() ? host.find_program(name) : own;
+  const EvidenceScope evidence(host);
+  facts.program = host.find_program(
+      or_else(survey.settings.traffic_program, join_path(parent_of(host.system("program")), name)));
+  if (facts.program.empty()) facts.program = host.find_program(name);
+  if (!facts.program.empty()) {
+    facts.env = loader_env(host, traffic_library_dir(survey));
+  } else if (evidence.is_complete()) {
+    facts.run.ending = Ending::not_started;
+  }
 }
 
 void probe_traffic(Survey& survey) {
@@ -31,16 +41,12 @@ void probe_traffic(Survey& survey) {
   if (!port) return;
 
   TrafficFacts& facts = machine->traffic;
-  const EvidenceScope evidence(survey.host);
-  facts.program = find_traffic_program(survey.host, survey.settings);
-  if (facts.program.empty()) {
-    if (evidence.is_complete()) facts.run.ending = Ending::not_started;
-    return;
-  }
+  facts.place = *port;
+  find_traffic_program(survey, facts);
+  if (facts.program.empty()) return;
   const Strings arguments = {port->device, std::to_string(port->port),
                              std::to_string(port->gid_index.value_or(0))};
-  const Strings env = loader_env(survey.host, traffic_library_dir(survey));
-  Command command{"traffic " + join(arguments, " "), {facts.program}, env, false, {}};
+  Command command{"traffic " + join(arguments, " "), {facts.program}, facts.env, false, {}};
   append(command.argv, arguments);
   facts.run = survey.host.run(command);
 }

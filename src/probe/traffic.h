@@ -4,8 +4,8 @@
 
 namespace ibdetect {
 
-/// Where ib-detect-traffic is: as given, else beside the running program, else on PATH. Empty if
-/// there is none.
-std::string find_traffic_program(Host& host, const Settings& settings);
+/// Fills in where ib-detect-traffic is, and how to start it. It is where the settings say, else
+/// beside the running program, else on PATH.
+void find_traffic_program(Survey& survey, TrafficFacts& facts);
 
 }  // namespace ibdetect

@@ -27,7 +27,7 @@ void note_obstacle(const Process& run, BuildFacts& facts) {
 
 VerbsSearch::VerbsSearch(Host& host, const Settings& settings, const Compiler& compiler)
     : host_(host), settings_(settings), compiler_(compiler) {
-  if (settings.verbs_root.empty()) {
+  if (settings.verbs_root.empty() && settings.purpose != Purpose::run) {
     pkg_config_ = host.find_program(or_else(host.env("PKG_CONFIG"), "pkg-config"));
   }
   // Unless it is pointed elsewhere, pkg-config names the build machine's own library.
@@ -268,6 +268,13 @@ std::string VerbsSearch::first_library() const {
     if (candidate.fate == Fate::not_judged) return candidate.library;
   }
   return {};
+}
+
+std::size_t VerbsSearch::library_count() const {
+  const auto may_link = [](const Candidate& candidate) {
+    return candidate.fate == Fate::not_judged;
+  };
+  return static_cast<std::size_t>(std::count_if(candidates_.begin(), candidates_.end(), may_link));
 }
 
 void VerbsSearch::start_link() {

@@ -22,7 +22,9 @@ class VerbsSearch {
   std::vector<Tool> possible_tools();
   /// The first library that may link, or an empty string.
   [[nodiscard]] std::string first_library() const;
-  /// Starts that library's link test, if its headers are beside it.
+  /// How many libraries may link.
+  [[nodiscard]] std::size_t library_count() const;
+  /// Starts the first library's link test, if its headers are beside it.
   void start_link();
   /// Links candidates in order until one passes and has every required companion. If none has
   /// them, the first that passes is chosen.

@@ -7,7 +7,7 @@ std::string render_env(const JobPlan& plan) {
   for (const auto& [name, value] : plan.variables) {
     text += value ? "export " + name + "=" + shell_quote(*value) + "\n" : "unset " + name + "\n";
   }
-  return plan.may_start ? text : text + failing_script;
+  return plan.outcome == Status::pass ? text : text + failing_script;
 }
 
 }  // namespace ibdetect

@@ -40,7 +40,9 @@ Json port_json(const Port& port) {
           {"mtu", value_or_null(port.mtu)},
           {"rate_gbps", value_or_null(port.rate_gbps)},
           {"gid_index", value_or_null(port.gid_index)},
-          {"usable", port.usable}};
+          {"usable", port.usable},
+          {"address", text_or_null(port.address)},
+          {"passed_over", text_or_null(port.passed_over)}};
 }
 
 Json device_json(const Device& device) {
@@ -135,6 +137,7 @@ std::string render_json(const Report& report) {
                         {"has_ibverbs", gloo->has_ibverbs},
                         {"has_unbound_buffers", gloo->has_unbound_buffers}};
   }
+  if (report.checks.count(Check::fabric) != 0) document["nodes_at_fault"] = report.nodes_at_fault;
   document["backends"] = Json::object();
   for (const auto& [check, backend] : report.backends)
     document["backends"][to_string(check)] = backend_json(check, backend);

@@ -59,7 +59,7 @@ std::string check_lines(const Report& report, const TextStyle& style) {
 
 std::string device_table(const Report& report, const TextStyle& style) {
   constexpr std::size_t most_rows = 10;
-  std::vector<Strings> rows = {{"device", "kind", "state", "rate", "mtu", "gid"}};
+  std::vector<Strings> rows = {{"device", "kind", "state", "rate", "mtu", "gid", "address"}};
   std::size_t hidden = 0;
   for (const Device& device : report.devices) {
     for (const Port& port : device.ports) {
@@ -74,8 +74,8 @@ std::string device_table(const Report& report, const TextStyle& style) {
       rows.push_back({device.name + ":" + std::to_string(port.number),
                       roce_port ? "roce" : device.kind, port.state,
                       port.rate_gbps ? format_decimal(*port.rate_gbps) + " Gb/s" : "-",
-                      number_or_dash(port.mtu), number_or_dash(port.gid_index)});
-      if (chosen) rows.back().emplace_back("<- selected");
+                      number_or_dash(port.mtu), number_or_dash(port.gid_index),
+                      or_else(port.address, "-"), chosen ? "<- selected" : port.passed_over});
     }
   }
   if (rows.size() == 1) return {};

@@ -254,4 +254,15 @@ std::string printable(std::string_view text) {
   return result;
 }
 
+std::string format_size(std::uint64_t bytes) {
+  constexpr std::uint64_t step = 1024;
+  if (bytes < step) return std::to_string(bytes) + " bytes";
+  for (const char* unit : {" KiB", " MiB"}) {
+    bytes /= step;
+    if (bytes < step || (bytes % step != 0 && bytes < 10 * step))
+      return std::to_string(bytes) + unit;
+  }
+  return std::to_string(bytes / step) + " GiB";
+}
+
 }  // namespace ibdetect

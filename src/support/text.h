@@ -78,4 +78,7 @@ std::size_t utf8_length(std::string_view text);
 /// Valid UTF-8 on one line: control characters and stray bytes are spelled \xNN.
 std::string printable(std::string_view text);
 
+/// "64 KiB", "1 GiB"; rounded down
+std::string format_size(std::uint64_t bytes);
+
 }  // namespace ibdetect

@@ -1,6 +1,6 @@
 #include "verdict/fixes.h"
 #include "verdict/judgement.h"
-#include "verdict/selection.h"
+#include "verdict/ports.h"
 
 namespace ibdetect {
 namespace {
@@ -116,9 +116,8 @@ void report_idle_adapters(const Machine& machine, bool is_decisive, Judgement& j
                             (all_loaded ? " has no RDMA device here" : " has no RDMA driver");
   const std::string fix =
       !all_loaded ? modprobe_fix(machine.platform, join(modules, " "))
-      : in_container(machine.platform)
-          ? "On the host, see `rdma system show`: in exclusive mode, move the device into this "
-            "container's network namespace."
+      : in_container(machine.platform) || machine.kernel.is_namespaced
+          ? namespace_fix
           : as_root(machine.platform, "dmesg") + " | grep -i " + modules[0].substr(0, 4);
   judgement.report(is_decisive, Severity::warning, Code::driver_missing, cause, fix);
 }
@@ -142,8 +141,9 @@ void judge_listing(const Machine& machine, Judgement& judgement) {
   explain_missing_devices(machine, none, judgement);
   report_idle_adapters(machine, none, judgement);
   if (!others.empty()) {
-    judgement.report(none, Severity::info, Code::transport_unsupported,
-                     "Gloo cannot drive " + name_some(others), unsupported_transport_fix);
+    judgement.report(
+        none, Severity::info, Code::transport_unsupported, "Gloo cannot drive " + name_some(others),
+        none ? unsupported_transport_fix : "None is needed, because the other devices serve.");
   }
   if (none) return report_no_device(machine, judgement);
   judgement.summary = "ibv_devinfo lists " + name_some(drivable);

@@ -13,13 +13,13 @@ struct PackageNames {
   const char* upstream;
 };
 
-constexpr std::array<PackageNames, 6> package_names = {{
+constexpr std::array<PackageNames, 5> package_names = {{
     {"libibverbs-dev", "rdma-core-devel", "rdma-core-devel", "rdma-core", "rdma-core's headers"},
     {"ibverbs-utils", "libibverbs-utils", "libibverbs-utils", "rdma-core", "rdma-core's tools"},
     {"ibverbs-providers", "libibverbs", "libibverbs", nullptr, "rdma-core's providers"},
     {"build-essential", "gcc", "gcc", "c-compiler", "gcc or clang"},
     {"libgloo-dev", nullptr, nullptr, nullptr, "Gloo, built with -DUSE_IBVERBS=ON"},
-    {"opensm", "opensm", "opensm", nullptr, "opensm"},
+
 }};
 
 }  // namespace
@@ -76,9 +76,9 @@ std::string device_nodes_fix(const Platform& platform) {
   }
 }
 
-std::string memlock_fix(const Platform& platform, const Memlock& memlock) {
+std::string memlock_fix(const Platform& platform, const Memlock& memlock, std::uint64_t needed) {
   if (!memlock.hard) return "ulimit -l unlimited";
-  if (*memlock.hard >= ample_memlock) return "ulimit -l " + std::to_string(*memlock.hard / 1024);
+  if (*memlock.hard >= needed) return "ulimit -l " + std::to_string(*memlock.hard / 1024);
   switch (platform.launcher) {
     case Launcher::docker:
       return "Start the container with: docker run --ulimit memlock=-1 --cap-add=IPC_LOCK";
@@ -90,7 +90,8 @@ std::string memlock_fix(const Platform& platform, const Memlock& memlock) {
              "in slurm.conf.";
     case Launcher::systemd: return "Set LimitMEMLOCK=infinity in the service's unit.";
     default:
-      return "echo '* - memlock unlimited' | " +
+      // A line for * does not apply to root.
+      return std::string("echo '") + (platform.root ? "root" : "*") + " - memlock unlimited' | " +
              as_root(platform, "tee -a /etc/security/limits.conf") + "  # then log in again";
   }
 }

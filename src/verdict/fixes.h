@@ -7,7 +7,7 @@
 // Advice that depends on the distribution, or on what launched us.
 namespace ibdetect {
 
-enum class Package { verbs_dev, devinfo, providers, compiler, gloo, subnet_manager };
+enum class Package { verbs_dev, devinfo, providers, compiler, gloo };
 
 inline constexpr const char* unsupported_transport_fix =
     "Use Gloo over TCP there, or a library made for that device (NCCL or libfabric for EFA).";
@@ -21,7 +21,11 @@ bool in_container(const Platform& platform);
 /// Loads a kernel module, which a container cannot do for itself.
 std::string modprobe_fix(const Platform& platform, const std::string& modules);
 std::string device_nodes_fix(const Platform& platform);
-std::string memlock_fix(const Platform& platform, const Memlock& memlock);
+std::string memlock_fix(const Platform& platform, const Memlock& memlock, std::uint64_t needed);
+/// For a device that shows in only one network namespace, which is not ours.
+inline constexpr const char* namespace_fix =
+    "rdma system show  # in exclusive mode, the host must give the device to this network "
+    "namespace";
 std::string timeout_text(const Settings& settings);
 
 }  // namespace ibdetect

@@ -5,7 +5,16 @@
 namespace ibdetect {
 namespace {
 
-enum class Cause { no_uverbs, no_node, denied, provider_mismatch, no_provider, open_failed };
+enum class Cause {
+  no_uverbs,
+  no_node,
+  denied,
+  provider_mismatch,
+  no_provider,
+  other_namespace,
+  not_listed,
+  open_failed
+};
 
 struct Evidence {
   Strings devices;
@@ -52,6 +61,20 @@ std::string mismatch_evidence(const Machine& machine, const DroppedDevice& devic
   return {};
 }
 
+/// The file of the device's provider; empty if there is none.
+std::string installed_provider(const Machine& machine, const DroppedDevice& device) {
+  for (const std::string& file : machine.kernel.provider_files) {
+    if (starts_with(file, "lib" + provider_for(device) + "-rdmav")) return file;
+  }
+  return {};
+}
+
+/// libibverbs reads that folder only once it has a device that needs a provider.
+bool lacks_provider_config(const DevinfoFacts& devinfo) {
+  return devinfo.devices.empty() &&
+         !devinfo.message_opening("couldn't open config directory").empty();
+}
+
 bool is_abi_mismatch(const std::string& message) {
   return starts_with(message, "Driver ") && contains(message, " does not support the kernel ABI");
 }
@@ -77,21 +100,27 @@ void classify(const Machine& machine, const DroppedDevice& device,
     }
     return std::string();
   };
+  if (device.has_vanished) return blame(Cause::not_listed);
   const std::string abi = said(is_abi_mismatch);
   const std::string mismatch = or_else(abi, mismatch_evidence(machine, device));
   if (device.node_access == Outcome::absent && abi.empty())
     return blame(Cause::no_node, device.node);
   if (!mismatch.empty()) return blame(Cause::provider_mismatch, mismatch);
-  if (!said(is_missing_provider).empty()) return blame(Cause::no_provider);
+  const std::string provider = installed_provider(machine, device);
+  if (!said(is_missing_provider).empty() || lacks_provider_config(machine.devinfo))
+    return blame(Cause::no_provider, provider);
+  // Where other devices have the interface, this one has none on purpose, as with ConnectX-8's
+  // smi0.
+  if (device.no_uverbs && (machine.kernel.has_uverbs || !machine.devinfo.devices.empty())) return;
   if (device.no_uverbs) return blame(Cause::no_uverbs);
   if (device.node_access == Outcome::denied) return blame(Cause::denied, device.node);
   const std::string failure = machine.devinfo.message_opening("Failed to ");
   if (!failure.empty() && !starts_with(failure, "Failed to get IB devices list"))
     return blame(Cause::open_failed, failure);
   // A tool that crashed may simply not have reached the device.
-  if (device.node_access == Outcome::ok && machine.devinfo.ending == Ending::exited) {
-    blame(Cause::no_provider);
-  }
+  if (device.node_access != Outcome::ok || machine.devinfo.ending != Ending::exited) return;
+  if (machine.kernel.is_namespaced) return blame(Cause::other_namespace);
+  blame(provider.empty() ? Cause::no_provider : Cause::not_listed);
 }
 
 /// With no sysfs to consult, the tool's own words are all there is.
@@ -109,9 +138,18 @@ void classify_messages(const DevinfoFacts& devinfo, std::map<Cause, Evidence>& c
       causes[Cause::open_failed] = {{"a device"}, message};
     }
   }
-  // libibverbs reads that folder only once it has a device that needs a provider.
-  if (devinfo.devices.empty() && !devinfo.message_opening("couldn't open config directory").empty())
+  if (lacks_provider_config(devinfo))
     causes.try_emplace(Cause::no_provider, Evidence{{"a device"}, {}});
+}
+
+std::string permission_fix(const Platform& platform, const std::string& node) {
+  if (in_container(platform)) return device_nodes_fix(platform);
+  if (platform.launcher == Platform::Launcher::slurm)
+    return "Ask for the adapter in the job, if your site's Slurm hands adapters out as a resource.";
+  // Somebody may have closed it on purpose, so this only looks.
+  const std::string files = ends_with(node, "*") ? node : shell_word(node);
+  return "ls -l " + files +
+         "  # join its group, or have its mode set to rdma-core's default of 0666";
 }
 
 struct Explanation {
@@ -136,8 +174,7 @@ Explanation word_cause(const Machine& machine, Cause cause, const Evidence& evid
               device_nodes_fix(platform)};
     case Cause::denied:
       return {Code::device_permission, "this user cannot open " + names + " (" + detail + ")",
-              in_container(platform) ? device_nodes_fix(platform)
-                                     : as_root(platform, "chmod a+rw /dev/infiniband/uverbs*")};
+              permission_fix(platform, detail)};
     case Cause::provider_mismatch:
       return {
           Code::provider_mismatch,
@@ -147,7 +184,16 @@ Explanation word_cause(const Machine& machine, Cause cause, const Evidence& evid
     case Cause::no_provider:
       return {Code::provider_missing,
               "the kernel has " + names + ", but libibverbs has no provider for it",
-              install_command(platform, Package::providers)};
+              install_command(platform, Package::providers, /*reinstall=*/!detail.empty())};
+    case Cause::other_namespace:
+      return {Code::device_not_listed,
+              "the kernel has " + names + ", but it belongs to another network namespace",
+              namespace_fix};
+    case Cause::not_listed:
+      return {Code::device_not_listed,
+              "the kernel showed " + names +
+                  " and ibv_devinfo did not, as when a device comes or goes during the run",
+              as_root(platform, "dmesg") + " | tail  # then run ib-detect again"};
     case Cause::open_failed: break;
   }
   return {Code::device_open_failed, "ibv_devinfo could not examine " + names + ": " + detail,
@@ -161,7 +207,7 @@ void explain_missing_devices(const Machine& machine, bool is_decisive, Judgement
   Strings not_for_gloo;
   for (const DroppedDevice& device : machine.kernel.dropped) {
     constexpr int first_other_type = 4;  // iWARP, usNIC and EFA come after the InfiniBand types
-    if (device.node_type >= first_other_type) {
+    if (device.node_type >= first_other_type || device.driver == "mana") {
       not_for_gloo.push_back(device.name);
     } else {
       classify(machine, device, causes);

@@ -4,35 +4,36 @@
 #include <string>
 #include <vector>
 
-#include "model/facts.h"
+#include "verdict/ports.h"
+#include "verdict/wishes.h"
 
 namespace ibdetect {
 
-enum class DeviceKind { infiniband, roce, iwarp, efa, usnic, unknown };
+/// A port, and how it stands with the user's wishes. `gids` holds only those that they allow.
+struct RankedPort : RatedPort {
+  /// Whether it is among the ports that count, for the choice and for --min-ports.
+  enum class Scope { counts, other_network, narrowed_out };
+  /// What keeps a usable port that counts from being chosen.
+  enum class Bar { none, too_slow, other_device, not_port_one, lacks_gid_index };
 
-/// As Device::kind spells it.
-const char* to_string(DeviceKind kind);
-DeviceKind device_kind(const DeviceFacts& device);
-bool gloo_can_drive(const DeviceFacts& device);
+  Scope scope = Scope::counts;
+  Bar bar = Bar::none;
+  std::optional<int> gid_index = {};  ///< the one to use
 
-struct RatedPort {
-  const DeviceFacts* device;
-  const PortFacts* facts;
-  Port port;        ///< with `usable` and `gid_index` decided
-  bool routable{};  ///< false if the GID reaches only its own Ethernet segment
-
-  [[nodiscard]] std::string name() const {
-    return device->name + ":" + std::to_string(port.number);
+  [[nodiscard]] bool is_eligible() const {
+    return is_usable() && scope == Scope::counts && bar == Bar::none;
   }
-  [[nodiscard]] Selection selection() const { return {device->name, port.number, port.gid_index}; }
+  [[nodiscard]] Selection selection() const { return {device->name, facts->number, gid_index}; }
 };
 
-/// The ports of every device that Gloo can drive, usable or not, in order of preference.
-std::vector<RatedPort> rate_ports(const Machine& machine);
-/// True if --device does not rule the port out.
-bool is_asked_for(const RatedPort& rated, const Settings& settings);
-bool is_fast_enough(const RatedPort& rated, const Settings& settings);
+/// The ports of every device that Gloo can drive, the best first. If the first is eligible, it is
+/// the selection.
+std::vector<RankedPort> rank_ports(const Machine& machine, const Settings& settings);
+bool is_fast_enough(const RatedPort& port, const Settings& settings);
+
 std::optional<Selection> select_port(const Machine& machine, const Settings& settings);
-std::vector<Device> list_devices(const Machine& machine);
+/// Each address of each eligible port, the best first.
+std::vector<Endpoint> endpoints_of(const Machine& machine, const Settings& settings);
+std::vector<Device> list_devices(const Machine& machine, const Settings& settings);
 
 }  // namespace ibdetect

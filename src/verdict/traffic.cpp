@@ -5,10 +5,10 @@
 namespace ibdetect {
 
 Judgement judge_traffic(const Facts& facts, const Machine& machine, const Settings& settings) {
-  const auto port = select_port(machine, settings);
-  if (!port)
+  if (!select_port(machine, settings))
     return {judge_port(facts, machine, settings).status, "no port is selected to test", {}};
-  const std::string where = port->device + ":" + std::to_string(port->port);
+  const Selection& port = machine.traffic.place;
+  const std::string where = port.device + ":" + std::to_string(port.port);
   const Process& run = machine.traffic.run;
   const std::string failure = excerpt(after(run.out, "failed: "));
   Judgement judgement;
@@ -29,7 +29,7 @@ Judgement judge_traffic(const Facts& facts, const Machine& machine, const Settin
     judgement.conclude(
         Status::fail, Code::traffic_failed, "the loopback test failed on " + where + ": " + failure,
         out_of_memory && machine.memlock.soft
-            ? memlock_fix(machine.platform, machine.memlock)
+            ? memlock_fix(machine.platform, machine.memlock, ample_memlock)
             : "Check the GID's address and that the MTU is at least 1024, see `dmesg`, "
               "or try another --device.");
   } else {
@@ -39,8 +39,8 @@ Judgement judge_traffic(const Facts& facts, const Machine& machine, const Settin
                                 : "gave no answer: " + excerpt(run.err);
     judgement.conclude(
         Status::unknown, Code::traffic_unavailable, machine.traffic.program + " " + how,
-        "Run it by hand: " + shell_word(machine.traffic.program) + " " + shell_word(port->device) +
-            " " + std::to_string(port->port) + " " + std::to_string(port->gid_index.value_or(0)));
+        "Run it by hand: " + shell_word(machine.traffic.program) + " " + shell_word(port.device) +
+            " " + std::to_string(port.port) + " " + std::to_string(port.gid_index.value_or(0)));
   }
   return judgement;
 }

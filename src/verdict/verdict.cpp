@@ -133,7 +133,7 @@ void describe_machine(const Machine& machine, const Settings& settings, Report& 
   if constexpr (is_compiled(Check::gpudirect)) {
     if (report.checks.count(Check::gpudirect) != 0) report.gpudirect = route_gpus(machine);
   }
-  report.devices = list_devices(machine);
+  report.devices = list_devices(machine, settings);
   report.selected = select_port(machine, settings);
   report.devinfo = machine.devinfo.path;
   report.runtime_version = machine.runtime.version;
@@ -198,6 +198,7 @@ Report judge(const Facts& facts, const Settings& settings) {
   report.companions = list_companions(facts.build);
   report.search = describe_search(facts.build);
   report.gloo = facts.gloo.gloo;
+  if (facts.fabric) report.nodes_at_fault = facts.fabric->nodes_at_fault;
   if (!facts.machines.empty()) describe_machine(facts.machines[0], settings, report);
   return report;
 }

@@ -34,7 +34,8 @@ def test_the_verdict_comes_first_on_one_screen(box):
     lines = box.check(box.program).splitlines()
     assert lines[0].startswith("InfiniBand enabled: ")
     assert [line.split()[0] for line in lines[2:5]] == ["build", "device", "port"]
-    assert lines[7].split() == "mlx5_0:1 infiniband active 200 Gb/s 4096 0 <- selected".split()
+    assert " ".join(lines[7].split()) == (
+        "mlx5_0:1 infiniband active 200 Gb/s 4096 0 fe80::c42:a103:17:5b6e <- selected")
     assert len(lines) <= 24
 
 
@@ -126,7 +127,10 @@ def test_an_unmet_requirement_is_1_in_every_command(box, command):
     ("--timeout 1e", "--timeout"), ("--min-ports 1.5", "--min-ports"), ("--min-rate -1", "rate"),
     ("--device a:x", "a:x"), ("--format yaml", "yaml"), ("flags tensorflow", "poptorch"),
     ("--nope", "--nope"), ("env --quiet", "--quiet"), ("--sysroot none", "none"),
-    ("--replay none.json", "none.json"), ("--target none.json", "none.json"), ("chek", "chek")])
+    ("--replay none.json", "none.json"), ("--target none.json", "none.json"), ("chek", "chek"),
+    ("--subnet 10.0.0.0/33", "10.0.0.0/33"), ("--min-memlock 1X", "1X"), ("run", "-- COMMAND"),
+    ("run true", "-- COMMAND"), ("run --require build -- true", "no compiler"),
+    ("run --replay m.json -- true", "--replay"), ("flags gloo --peers .", "--peers")])
 def test_bad_usage_is_2_and_names_the_cause(box, arguments, cause):
     result = box.run(*arguments.split())
     assert (result.returncode, result.stdout) == (2, "false\n" if "env" in arguments else "")
@@ -147,9 +151,6 @@ def test_env_exports_the_choice_and_keeps_the_users(box):
     assert evaluated(box, "TORCH_GLOO_IBV_NAME", TORCH_GLOO_IBV_NAME="mine") == "mine"
     assert evaluated(box, "TORCH_GLOO_IBV_INDEX", TORCH_GLOO_IBV_NAME="mine") == "unset"
     assert evaluated(box, "GLOO_DEVICE_TRANSPORT") == "unset"
-    assert evaluated(box, "GLOO_DEVICE_TRANSPORT", "--require", "port") == "IBVERBS"
-    assert evaluated(box, "GLOO_DEVICE_TRANSPORT", "--require", "port",
-                     GLOO_DEVICE_TRANSPORT="TCP") == "TCP"
 
 
 def test_env_stops_the_job_on_a_bad_node(box):
@@ -251,7 +252,7 @@ def test_env_replaces_its_own_earlier_choice_and_doubts_a_bad_one(box):
     box.devinfo()
     assert box.check("sh", "-c", earlier + 'eval "$(ib-detect env)"; '
                      "echo $TORCH_GLOO_IBV_NAME $TORCH_GLOO_IBV_INDEX") == "mlx5_0 0\n"
-    assert "no usable port 1" in box.run("env", TORCH_GLOO_IBV_NAME="eth0").stderr
+    assert "TORCH_GLOO_IBV_NAME is eth0" in box.run("env", TORCH_GLOO_IBV_NAME="eth0").stderr
 
 
 def test_exports_are_escaped_on_a_terminal(box):

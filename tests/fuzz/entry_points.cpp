@@ -28,6 +28,7 @@ Settings asking_everything() {
 Settings question_for(std::size_t length) {
   Settings settings;
   settings.plan_variables = variables_of_every_plan();
+  settings.purpose = Purpose::env;
   if (length % 5 == 1) settings.mode = Mode::on;
   if (length % 5 == 2) settings.mode = Mode::off;
   if (length % 3 != 0) settings.require = {Check::port};

@@ -66,6 +66,34 @@ TEST_F(DeviceCheck, TheSameSilenceHasDifferentCauses) {
   EXPECT_EQ(cause().fix, "sudo modprobe ib_uverbs");
 }
 
+TEST_F(DeviceCheck, AnInstalledProviderIsNotOfferedAgain) {
+  machine.add_kernel_device("mlx5_0", 0);
+  machine.files["/usr/lib/libibverbs/libmlx5-rdmav34.so"] = "";
+  EXPECT_EQ(cause().code, "device-not-listed");
+  EXPECT_THAT(cause().message, HasSubstr("comes or goes"));
+  machine.files["/sys/module/ib_core/parameters/netns_mode"] = "N\n";
+  EXPECT_THAT(cause().message, HasSubstr("another network namespace"));
+  EXPECT_THAT(cause().fix, HasSubstr("rdma system show"));
+}
+
+TEST_F(DeviceCheck, ADeviceThatVanishedNeedsNoModuleOrPackage) {
+  machine.links["/sys/class/infiniband/mlx5_0"] = "/sys/devices/gone";
+  EXPECT_EQ(cause().code, "device-not-listed");
+}
+
+TEST_F(DeviceCheck, ADeviceWithoutVerbsBesideOthersIsNoFault) {
+  machine.add_kernel_device("mlx5_0", 0);
+  machine.set_devinfo(device_text("mlx5_0") + ib_port(1));
+  machine.files["/sys/class/infiniband/smi0/node_type"] = "1: CA\n";
+  EXPECT_THAT(codes_of(machine.report()), IsEmpty());
+}
+
+TEST_F(DeviceCheck, ADriverThatRefusesAnAccessibleNodeIsNamed) {
+  machine.add_kernel_device("mlx5_0", 0);
+  machine.set_devinfo("", "Failed to open device\n", 1);
+  EXPECT_EQ(cause().code, "device-open-failed");
+}
+
 TEST_F(DeviceCheck, AProviderOfAnotherReleaseIsAMismatch) {
   machine.add_kernel_device("ibp1s0", 0);
   machine.set_devinfo("",

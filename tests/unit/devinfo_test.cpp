@@ -55,7 +55,7 @@ TEST(Devinfo, KeepsABoundedNumberOfDevices) {
 
 TEST(Devinfo, AFailedGidQueryBarsNoPortAndSysfsSuppliesTheRest) {
   FakeMachine machine;
-  machine.set_devinfo(device_text("mlx4_0") + "\tphys_port_cnt:\t2\n" + roce_port(1, {}),
+  machine.set_devinfo(device_text("mlx4_0") + "\tphys_port_cnt:\t2\n" + roce_port(1, {}, 10),
                       "Failed to query gid to port 1, index 0\n", 255);
   EXPECT_EQ(selection_of(machine.report()), "mlx4_0:1:-");
 

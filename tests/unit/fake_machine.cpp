@@ -141,9 +141,11 @@ const Process& FakeMachine::run(const Command& command) {
   return named == runs.end() ? programs.at(command.argv.at(0)) : named->second;
 }
 
-Examination FakeMachine::examine(const Options& options) {
+Examination FakeMachine::examine(const Options& options, Purpose purpose, const Strings& command) {
   Settings given;
   static_cast<Options&>(given) = options;
+  given.purpose = purpose;
+  given.command = command;
   given.plan_variables = variables_of_every_plan();
   return ibdetect::examine(*this, recorded_settings(given, {}));
 }

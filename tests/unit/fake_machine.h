@@ -34,7 +34,8 @@ class FakeMachine final : public Host {
   void remove(const std::string& prefix);
 
   /// With the variables of every plan.
-  Examination examine(const Options& options = {});
+  Examination examine(const Options& options = {}, Purpose purpose = Purpose::other,
+                      const Strings& command = {});
   Report report(const Options& options = {}) { return examine(options).report; }
   Report report_with(Check check);
 

@@ -32,8 +32,8 @@ class PortCheck : public testing::Test {
 };
 
 TEST_F(PortCheck, PrefersInfinibandThenRateThenNameThenPort) {
-  EXPECT_EQ(selection_of(with(device_text("a") + roce_port(1, {{1, ipv4}}, 100) + device_text("b") +
-                              ib_port(1))),
+  EXPECT_EQ(selection_of(
+                with(device_text("a") + roce_port(1, {{1, ipv4}}) + device_text("b") + ib_port(1))),
             "b:1:0");
   EXPECT_EQ(
       selection_of(with(device_text("a") + ib_port(1) + device_text("b") + ib_port(1, active, 50))),
@@ -110,8 +110,7 @@ TEST_F(PortCheck, DeviceNarrowsTheSelection) {
 }
 
 TEST_F(PortCheck, MinimumsTightenAndRequireIt) {
-  const std::string two =
-      device_text("a") + ib_port(1) + device_text("b") + roce_port(1, {{1, ipv4}}, 50);
+  const std::string two = device_text("a") + ib_port(1) + device_text("b") + ib_port(1, active, 50);
   options.min_ports = 2;
   EXPECT_EQ(with(two).outcome, Status::pass);
   options.min_rate = 200;
@@ -120,13 +119,27 @@ TEST_F(PortCheck, MinimumsTightenAndRequireIt) {
   options.min_ports = 3;
   EXPECT_THAT(codes_of(with(two)), ElementsAre("too-few-ports"));
   options.min_ports = 0;
-  EXPECT_EQ(selection_of(with(two)), "b:1:1");
+  EXPECT_EQ(selection_of(with(two)), "b:1:0");
   EXPECT_EQ(with("hca_id: a\nport: 1\nstate: PORT_ACTIVE (4)\n").outcome, Status::unknown);
 }
 
-TEST_F(PortCheck, MemlockFailsBelowOneMebibyteAndWarnsAbove) {
+TEST_F(PortCheck, MinMemlockMovesTheBar) {
+  options.min_memlock = 1048576;
   EXPECT_EQ(with_memlock("1048575 1048575").status(Check::port), Status::fail);
-  EXPECT_EQ(with_memlock("1048576 1048576").status(Check::port), Status::pass);
+  EXPECT_THAT(codes_of(with_memlock("1048576 1048576")), IsEmpty());
+  options.min_memlock = std::uint64_t{4} << 30;
+  EXPECT_EQ(with_memlock("2147483648 2147483648").status(Check::port), Status::fail);
+}
+
+TEST_F(PortCheck, RootNeedsItsOwnLineInLimitsConf) {
+  machine.files["/proc/self/status"] = "Uid:\t0\t0\n";
+  EXPECT_THAT(finding_of(with_memlock("65536 65536"), "memlock-low").fix,
+              HasSubstr("'root - memlock unlimited'"));
+}
+
+TEST_F(PortCheck, MemlockFailsBelowOneGibibyte) {
+  EXPECT_EQ(with_memlock("1073741823 1073741823").status(Check::port), Status::fail);
+  EXPECT_EQ(with_memlock("1073741824 1073741824").status(Check::port), Status::pass);
   EXPECT_THAT(finding_of(with_memlock("8388608 8388608"), "memlock-low").fix,
               HasSubstr("limits.conf"));
   EXPECT_EQ(finding_of(with_memlock("8388608 unlimited"), "memlock-low").fix,
@@ -178,9 +191,42 @@ TEST_F(PortCheck, AnAmpleHardLimitNeedsNoRoot) {
   EXPECT_EQ(finding_of(with_memlock("65536 2147483648"), "memlock-low").fix, "ulimit -l 2097152");
 }
 
-TEST_F(PortCheck, AnMtuBelowGloosWarns) {
-  EXPECT_THAT(codes_of(with(device_text("a") + ib_port(1) + "active_mtu: 512 (2)\n")),
-              ElementsAre("mtu-low"));
+TEST_F(PortCheck, AnMtuBelowGloosMakesAPortUnusable) {
+  const std::string small = device_text("a") + ib_port(1) + "active_mtu: 512 (2)\n";
+  EXPECT_THAT(codes_of(with(small)), ElementsAre("mtu-low"));
+  EXPECT_EQ(with(small).status(Check::port), Status::fail);
+  EXPECT_EQ(selection_of(with(small + device_text("b") + ib_port(1))), "b:1:0");
+}
+
+TEST_F(PortCheck, ALimitedPartitionKeyMakesAPortUnusable) {
+  const std::string one = device_text("a") + ib_port(1);
+  machine.files["/sys/class/infiniband/a/ports/1/pkeys/0"] = "0x7fff\n";
+  machine.files["/sys/class/infiniband/a/ports/1/pkeys/1"] = "0x8003\n";
+  EXPECT_THAT(codes_of(with(one)), ElementsAre("partition-limited"));
+  EXPECT_EQ(selection_of(with(one)), "-");
+  machine.files["/sys/class/infiniband/a/ports/1/pkeys/0"] = "0x8003\n";
+  EXPECT_EQ(selection_of(with(one)), "a:1:0");
+}
+
+TEST_F(PortCheck, TheRateInSysfsBeatsAnOldTools) {
+  options.min_rate = 800;
+  const std::string one = device_text("a") + ib_port(1, active, 100);
+  EXPECT_EQ(with(one).outcome, Status::fail);
+  machine.files["/sys/class/infiniband/a/ports/1/rate"] = "800 Gb/sec (4X XDR)\n";
+  EXPECT_EQ(with(one).outcome, Status::pass);
+}
+
+TEST_F(PortCheck, NoFixStartsASubnetManager) {
+  const std::string waiting = device_text("a") + ib_port(1, "PORT_INIT (2)");
+  const auto fix = [&](const std::string& devinfo) {
+    return finding_of(with(devinfo), "no-subnet-manager").fix;
+  };
+  EXPECT_THAT(fix(waiting), testing::StartsWith("sudo sminfo -C a -P 1  #"));
+  EXPECT_THAT(fix(waiting + device_text("b") + ib_port(1)), HasSubstr("do not start another"));
+  EXPECT_THAT(fix(waiting + "sm_lid: 7\n"), HasSubstr("do not start another"));
+  machine.add_kernel_device("a", 0, "hfi1");
+  EXPECT_THAT(fix(waiting), HasSubstr("opafm"));
+  EXPECT_THAT(fix(waiting), testing::Not(HasSubstr("opensm")));
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 // Which network each RoCE address is on. It reads /proc, because netlink would need a socket.
 #include "probe/kernel.h"
 #include "probe/survey.h"
+#include "probe/traffic.h"
 
 namespace ibdetect {
 namespace {
@@ -49,6 +50,20 @@ void read_ipv6_routes(Host& host, std::vector<Route>& routes) {
   }
 }
 
+/// /proc shows only the main table. With further tables, or more routes than we read, a gateway may
+/// be out of sight, and then no route is better than a misleading one.
+std::vector<Route> read_routes(Host& host) {
+  constexpr std::size_t nearly_all_that_is_read = 65000;
+  std::vector<Route> routes;
+  if (!host.lines("/proc/net/fib_triestat", {"Id"}).empty()) return routes;
+  for (const char* table : {"/proc/net/route", "/proc/net/ipv6_route"}) {
+    if (host.value(table).size() > nearly_all_that_is_read) return routes;
+  }
+  read_ipv4_routes(host, routes);
+  read_ipv6_routes(host, routes);
+  return routes;
+}
+
 void place_gid(const std::vector<Route>& routes, const std::string& interface, Gid& gid) {
   for (const Route& route : routes) {
     if (route.interface != interface || is_ipv4(route.destination.base) != is_ipv4(gid.address))
@@ -67,14 +82,12 @@ void probe_fabric(Survey& survey) {
   survey.probe(Check::port);
   Machine* machine = survey.machine();
   if (machine == nullptr) return;
+  if (!survey.settings.peers.empty()) find_traffic_program(survey, machine->traffic);
   std::optional<std::vector<Route>> routes;
   for (DeviceFacts& device : machine->devinfo.devices) {
     for (PortFacts& port : device.ports) {
       if (port.link_layer != LinkLayer::ethernet || port.state != PortState::active) continue;
-      if (!routes) {
-        read_ipv4_routes(survey.host, routes.emplace());
-        read_ipv6_routes(survey.host, *routes);
-      }
+      if (!routes) routes = read_routes(survey.host);
       const std::string interfaces = port_dir(device.name, port.number) + "/gid_attrs/ndevs/";
       for (std::size_t at = 0; at < std::min(port.gids.size(), most_gids_offered); ++at) {
         Gid& gid = port.gids[at];

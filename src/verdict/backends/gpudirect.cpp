@@ -1,6 +1,6 @@
 #include "verdict/fixes.h"
 #include "verdict/judgement.h"
-#include "verdict/selection.h"
+#include "verdict/ports.h"
 
 namespace ibdetect {
 namespace {
@@ -39,7 +39,7 @@ std::vector<GpuRoute> route_gpus(const Machine& machine) {
       std::pair<Reach, std::size_t> nearest;
       for (const RatedPort& rated : ports) {
         const auto distance = pci_distance(gpu.place, rated.device->place);
-        if (!rated.port.usable || (route.port && distance >= nearest)) continue;
+        if (!rated.is_usable() || (route.port && distance >= nearest)) continue;
         nearest = distance;
         route.port = rated.selection();
         route.distance = names.at(static_cast<std::size_t>(distance.first));

@@ -1,5 +1,5 @@
 #include "verdict/judgement.h"
-#include "verdict/selection.h"
+#include "verdict/ports.h"
 
 namespace ibdetect {
 namespace {
@@ -54,7 +54,7 @@ void check_fabric(const Machine& machine, Judgement& judgement) {
   if (machine.ipu.fabric_config.empty() || judge_listed_devices(machine).status == Status::unknown)
     return;
   for (const RatedPort& rated : rate_ports(machine)) {
-    if (rated.port.usable && rated.facts->link_layer == LinkLayer::ethernet) return;
+    if (rated.is_usable() && rated.facts->link_layer == LinkLayer::ethernet) return;
   }
   judgement.note(
       Severity::warning, Code::ipu_fabric_no_roce,

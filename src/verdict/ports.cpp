@@ -1,0 +1,108 @@
+#include "verdict/ports.h"
+
+#include <tuple>
+
+namespace ibdetect {
+namespace {
+
+enum class GidRank { ipv4, global_ipv6, link_local, v1_link_local, v1_other, unusable };
+
+GidRank rank_gid(const Gid& gid, const PortFacts& facts) {
+  if (facts.link_layer != LinkLayer::ethernet) return GidRank::ipv4;
+  const bool ipv4 = is_ipv4(gid.address);
+  const bool link_local = is_link_local(gid.address);
+  if (gid.version == RoceVersion::v1)
+    return link_local ? GidRank::v1_link_local : GidRank::v1_other;
+  // The kernel lists a link-local GID even with IPv6 off, and then cannot route to it.
+  if (!ipv4 && facts.ipv6_off && gid.version == RoceVersion::v2) return GidRank::unusable;
+  if (link_local) return GidRank::link_local;
+  return ipv4 ? GidRank::ipv4 : GidRank::global_ipv6;
+}
+
+std::vector<const Gid*> usable_gids(const PortFacts& facts) {
+  std::vector<const Gid*> gids;
+  for (const Gid& gid : facts.gids) {
+    if (rank_gid(gid, facts) != GidRank::unusable) gids.push_back(&gid);
+  }
+  const auto order = [&](const Gid* gid) {
+    return std::tuple(rank_gid(*gid, facts), gid->version != RoceVersion::v2, gid->index);
+  };
+  std::sort(gids.begin(), gids.end(),
+            [&](const Gid* a, const Gid* b) { return order(a) < order(b); });
+  return gids;
+}
+
+PortFault find_fault(const PortFacts& facts, bool has_usable_gid) {
+  const bool roce = facts.link_layer == LinkLayer::ethernet;
+  switch (facts.state) {
+    case PortState::unknown: return PortFault::state_unknown;
+    case PortState::down: return PortFault::down;
+    case PortState::init:
+    case PortState::armed: return roce ? PortFault::down : PortFault::no_subnet_manager;
+    case PortState::active: break;
+  }
+  // InfiniBand routes by LID, so Gloo needs no GID there.
+  if (roce && !has_usable_gid && (facts.gid_table_read || !facts.gids.empty()))
+    return PortFault::no_gid;
+  if (facts.mtu.value_or(gloo_mtu) < gloo_mtu) return PortFault::mtu_low;
+  constexpr int full_member = 0x8000;
+  if ((facts.partition.value_or(full_member) & full_member) == 0)
+    return PortFault::limited_partition;
+  return PortFault::none;
+}
+
+}  // namespace
+
+const char* to_string(DeviceKind kind) {
+  constexpr std::array names = {"infiniband", "roce", "iwarp",    "efa",
+                                "usnic",      "mana", "nvswitch", "unknown"};
+  return names.at(static_cast<std::size_t>(kind));
+}
+
+DeviceKind device_kind(const DeviceFacts& device) {
+  constexpr int amazon = 0x1d0f;  // older tools print EFA as InfiniBand
+  constexpr int microsoft = 0x1414;
+  constexpr std::array nvswitch_boards = {"MT_0000001121", "NVD0000000079"};  // B200 and B300
+  if (device.vendor == amazon) return DeviceKind::efa;
+  if (device.vendor == microsoft) return DeviceKind::mana;
+  if (device.manages_switches || has(nvswitch_boards, device.board)) return DeviceKind::nvswitch;
+  switch (device.transport) {
+    case Transport::iwarp: return DeviceKind::iwarp;
+    case Transport::usnic:
+    case Transport::usnic_udp: return DeviceKind::usnic;
+    case Transport::unknown: return DeviceKind::unknown;
+    case Transport::infiniband: break;
+  }
+  const auto is_ethernet = [](const PortFacts& port) {
+    return port.link_layer == LinkLayer::ethernet;
+  };
+  const auto& ports = device.ports;
+  const bool all_ethernet = !ports.empty() && std::all_of(ports.begin(), ports.end(), is_ethernet);
+  return all_ethernet ? DeviceKind::roce : DeviceKind::infiniband;
+}
+
+bool gloo_can_drive(const DeviceFacts& device) {
+  const DeviceKind kind = device_kind(device);
+  return kind == DeviceKind::infiniband || kind == DeviceKind::roce;
+}
+
+bool RatedPort::is_routable() const {
+  return gids.empty() || rank_gid(*gids[0], *facts) < GidRank::link_local;
+}
+
+RatedPort rate_port(const DeviceFacts& device, const PortFacts& facts) {
+  std::vector<const Gid*> gids = usable_gids(facts);
+  const PortFault fault = find_fault(facts, !gids.empty());
+  return {&device, &facts, fault, std::move(gids)};
+}
+
+std::vector<RatedPort> rate_ports(const Machine& machine) {
+  std::vector<RatedPort> ports;
+  for (const DeviceFacts& device : machine.devinfo.devices) {
+    if (!gloo_can_drive(device)) continue;
+    for (const PortFacts& facts : device.ports) ports.push_back(rate_port(device, facts));
+  }
+  return ports;
+}
+
+}  // namespace ibdetect
