@@ -1,5 +1,6 @@
 #include "detect/gather.h"
 
+#include "detect/proof_keeping_host.h"
 #include "model/checks.h"
 #include "probe/compiler.h"
 #include "probe/devinfo.h"
@@ -73,7 +74,10 @@ void examine_until_one_fails(Survey& survey, Checks checks) {
 
 }  // namespace
 
-Facts gather(Host& host, const Settings& settings, Hardware hardware) {
+Facts gather(Host& examined, const Settings& settings, Hardware hardware) {
+  std::optional<ProofKeepingHost> keeper;
+  if (!settings.build.proof_dir.empty()) keeper.emplace(examined, settings.build.proof_dir);
+  Host& host = keeper ? *keeper : examined;
   Survey survey(host, settings);
   Facts& facts = survey.facts;
   for (const std::string& name : settings.plan_variables) facts.user.values[name] = host.env(name);

@@ -48,6 +48,8 @@ struct Command {
   /// Run with a private TMPDIR, in which "<scratch>/" in an argument names a file.
   bool scratch = false;
   std::string source;  ///< written to <scratch>/source first, if not empty
+  /// A compiler's run whose success, with its standard error, may be reused by a later configure.
+  bool keepable = false;
 };
 
 enum class Ending { exited, signalled, timed_out, flooded, not_started, unrecorded };

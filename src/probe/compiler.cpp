@@ -24,7 +24,9 @@ Strings without_language_flags(const Strings& words) {
 }
 
 Command dry_run(const Compiler& compiler) {
-  return compile_command(compiler, "compiler", {"-###"}, "int main;\n", {});
+  Command command = compile_command(compiler, "compiler", {"-###"}, "int main;\n", {});
+  command.keepable = true;
+  return command;
 }
 
 void read_link_line(Host& host, const Strings& words, Compiler& compiler) {

@@ -113,7 +113,9 @@ Command link_with(const Compiler& compiler, const Candidate& candidate, const st
   append(libraries, search_for_dependencies_in(parent_of(candidate.library)));
   // CMake never passes /usr/include, so a build works only if the compiler looks there itself.
   if (candidate.include_dir != "/usr/include") append(before, {"-I", candidate.include_dir});
-  return compile_command(compiler, key, before, source, libraries);
+  Command command = compile_command(compiler, key, before, source, libraries);
+  command.keepable = true;
+  return command;
 }
 
 }  // namespace

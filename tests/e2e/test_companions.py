@@ -86,7 +86,8 @@ def test_a_header_that_another_copy_hides_is_refused(box):
     shutil.rmtree(other / "include/infiniband")
     report = box.report("--with", ALL, CPATH=other / "include")
     assert set(report["companions"]) == {"mlx5", "efa"}
-    assert f"took {other}/include/rdma/rdma_cma.h" in finding(report, "companion-unusable")["message"]
+    message = finding(report, "companion-unusable")["message"]
+    assert f"took {other}/include/rdma/rdma_cma.h" in message
 
 
 def test_a_required_companion_moves_the_search_to_an_installation_that_has_it(box):
