@@ -1,5 +1,7 @@
 cmake_minimum_required(VERSION 3.16...3.31)
 set(ibdetect_version 0.1.0)
+# Before 1.0, a new minor version may break its users.
+set(ibdetect_compatibility SameMinorVersion)
 
 # Before project(), which would enable C++ in the parent and lend it our version.
 if(NOT CMAKE_CURRENT_SOURCE_DIR STREQUAL CMAKE_SOURCE_DIR)

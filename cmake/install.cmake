@@ -23,7 +23,7 @@ configure_package_config_file(cmake/IBDetectConfig.cmake.in IBDetectConfig.cmake
   INSTALL_DESTINATION "${package_dir}" PATH_VARS program_dir CMAKE_INSTALL_BINDIR
   NO_SET_AND_CHECK_MACRO NO_CHECK_REQUIRED_COMPONENTS_MACRO)
 write_basic_package_version_file(IBDetectConfigVersion.cmake
-  COMPATIBILITY SameMajorVersion ARCH_INDEPENDENT)
+  COMPATIBILITY ${ibdetect_compatibility} ARCH_INDEPENDENT)
 install(FILES "${PROJECT_BINARY_DIR}/IBDetectConfig.cmake"
               "${PROJECT_BINARY_DIR}/IBDetectConfigVersion.cmake"
         DESTINATION "${package_dir}")

@@ -30,7 +30,7 @@ target_link_libraries(ib-detect-cmake-objects PRIVATE ibdetect)
 function(ibdetect_usable_link_flags out)
   set(CMAKE_TRY_COMPILE_CONFIGURATION "${CMAKE_BUILD_TYPE}")
   try_compile(ibdetect_links "${CMAKE_CURRENT_BINARY_DIR}/try-link"
-    "${PROJECT_SOURCE_DIR}/cmake/subproject/trial.cpp" LINK_LIBRARIES ${ARGN} CXX_STANDARD 17)
+    "${PROJECT_SOURCE_DIR}/cmake/trial.cpp" LINK_LIBRARIES ${ARGN} CXX_STANDARD 17)
   if(ibdetect_links)
     set(${out} ${ARGN} PARENT_SCOPE)
   else()

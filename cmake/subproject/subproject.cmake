@@ -9,12 +9,15 @@ set_property(GLOBAL PROPERTY _ibdetect_subproject_added TRUE)
 include(CMakePackageConfigHelpers)
 include("${CMAKE_CURRENT_LIST_DIR}/bootstrap.cmake")
 
-set(default "$ENV{IBDETECT_CACHE_DIR}")
-if(default STREQUAL "")
-  set(default "${CMAKE_CURRENT_BINARY_DIR}/programs")
+# These start empty, so that a value from the environment is not kept as if the user had chosen it.
+if(NOT DEFINED IBDETECT_CACHE_DIR OR DEFINED CACHE{IBDETECT_CACHE_DIR})
+  set(IBDETECT_CACHE_DIR "" CACHE PATH "Where IBDetect keeps the programs that it compiles")
+  mark_as_advanced(IBDETECT_CACHE_DIR)
 endif()
-set(IBDETECT_CACHE_DIR "${default}" CACHE PATH "Where IBDetect keeps the programs that it compiles")
-mark_as_advanced(IBDETECT_CACHE_DIR)
+if(NOT DEFINED IBDETECT_HOST_CXX OR DEFINED CACHE{IBDETECT_HOST_CXX})
+  set(IBDETECT_HOST_CXX "" CACHE STRING "The C++17 compiler for IBDetect's programs, which run on this machine")
+  mark_as_advanced(IBDETECT_HOST_CXX)
+endif()
 
 if(CMAKE_FIND_PACKAGE_REDIRECTS_DIR)
   set(package_dir "${CMAKE_FIND_PACKAGE_REDIRECTS_DIR}")
@@ -27,12 +30,16 @@ configure_file("${CMAKE_CURRENT_LIST_DIR}/config.cmake.in" "${package_dir}/ibdet
 configure_file("${CMAKE_CURRENT_LIST_DIR}/config-version.cmake.in"
   "${package_dir}/ibdetect-config-version.cmake" @ONLY)
 write_basic_package_version_file("${CMAKE_CURRENT_BINARY_DIR}/version.cmake"
-  VERSION ${ibdetect_version} COMPATIBILITY SameMajorVersion ARCH_INDEPENDENT)
+  VERSION ${ibdetect_version} COMPATIBILITY ${ibdetect_compatibility} ARCH_INDEPENDENT)
 
-if(NOT CMAKE_CXX_COMPILER_LOADED OR TARGET IBDetect::probe)
+include("${CMAKE_CURRENT_SOURCE_DIR}/cmake/sources.cmake")
+foreach(list CORE BACKEND JOB CMAKE_PROGRAM SNAPSHOT NO_SNAPSHOT)
+  set_property(GLOBAL PROPERTY _ibdetect_${list}_sources ${IBDETECT_${list}_SOURCES})
+endforeach()
+
+if(NOT CMAKE_CXX_COMPILER_LOADED OR NOT CMAKE_SYSTEM_NAME STREQUAL "Linux" OR TARGET IBDetect::probe)
   return()
 endif()
-include("${CMAKE_CURRENT_SOURCE_DIR}/cmake/sources.cmake")
 set(sources ${IBDETECT_NO_SNAPSHOT_SOURCES})
 set(json_dir "")
 if(NOT "${IBDETECT_TARGET}$ENV{IBDETECT_TARGET}${IBDETECT_JSON_INCLUDE_DIR}" STREQUAL "")
@@ -45,7 +52,9 @@ list(APPEND sources ${IBDETECT_CORE_SOURCES} ${IBDETECT_BACKEND_SOURCES} ${IBDET
 list(TRANSFORM sources PREPEND src/)
 
 add_library(ibdetect_probe STATIC EXCLUDE_FROM_ALL ${sources})
-add_library(IBDetect::probe ALIAS ibdetect_probe)
+# install(EXPORT) would refuse a library that links an alias of a target outside its export set.
+add_library(IBDetect::probe INTERFACE IMPORTED GLOBAL)
+target_link_libraries(IBDetect::probe INTERFACE ibdetect_probe)
 target_compile_features(ibdetect_probe PUBLIC cxx_std_17)
 target_include_directories(ibdetect_probe BEFORE PRIVATE src include ${json_dir})
 target_include_directories(ibdetect_probe SYSTEM INTERFACE "${CMAKE_CURRENT_SOURCE_DIR}/include")

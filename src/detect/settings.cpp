@@ -53,6 +53,15 @@ void inherit_mode(Host& host, Settings& settings) {
   take(*on, "USE_GLOO_IBVERBS");
 }
 
+/// Gloo's and PyTorch's switches do not count here, because the caller may use neither.
+void ask_only_for_the_link(Settings& settings) {
+  if (!settings.asks_for(Check::build)) settings.require.push_back(Check::build);
+  if (settings.chosen_mode() != Mode::automatic) return;
+  settings.mode = Mode::on;
+  settings.mode_source.clear();
+  settings.stop_early = settings.with.empty();
+}
+
 /// Each entry may be a list, unless it names a file as it stands.
 Strings split_targets(Host& host, const Strings& entries) {
   Strings targets;
@@ -67,7 +76,8 @@ void make_paths_absolute(Host& host, Settings& settings) {
   if (contains(settings.devinfo, "/")) settings.devinfo = host.absolute(settings.devinfo);
   if (settings.sysroot.empty()) return;
   const std::string sysroot = host.absolute(settings.sysroot);
-  if (!host.is_dir(sysroot)) throw Error("the sysroot " + sysroot + " is not a folder");
+  if (!host.is_dir(sysroot)) 
+    throw Error("the sysroot " + sysroot + " is not a folder (--sysroot, IBDETECT_SYSROOT or CMAKE_SYSROOT)");
   settings.sysroot = host.real_path(sysroot);
 }
 
@@ -82,14 +92,10 @@ Settings resolve_settings(const Settings& given) {
     const std::string text = host.env(setting.variable());
     if (!trim(text).empty()) setting.read(settings, text, setting.variable());
   }
-  if (!settings.mode) inherit_mode(host, settings);
   if (settings.build.link_only) {
-    settings.require = {Check::build};
-    settings.stop_early = true;
-    if (settings.chosen_mode() == Mode::automatic) {
-      settings.mode = Mode::on;
-      settings.mode_source = "the link component";
-    }
+    ask_only_for_the_link(settings);
+  } else if (!settings.mode) {
+    inherit_mode(host, settings);
   }
   settings.timeout = std::min(settings.seconds(), longest_timeout);
   settings.target = split_targets(host, settings.target);

@@ -1,82 +1,77 @@
-#include "model/checks.h"
 #include "render/render.h"
-#include "support/path.h"
 
 namespace ibdetect {
 namespace {
 
 class CMakeScript {
  public:
-  /// A result that the package hands to its caller.
-  void result(const std::string& name, const std::string& value) {
-    names_.push_back("IBDetect_" + name);
-    set(names_.back(), value);
-  }
-
   void set(const std::string& name, const std::string& value) {
     std::string fence = "=";
     while (contains(value + "]", "]" + fence + "]")) fence += "=";
     // CMake drops the line break that follows an opening bracket, and only that one.
     text_ += "set(" + name + " [" + fence + "[\n" + value + "]" + fence + "])\n";
   }
+  void set_list(const std::string& name, const Strings& items) { set(name, join(items, ";")); }
+  void set_truth(const std::string& name, bool value) { set(name, value ? "TRUE" : "FALSE"); }
 
-  std::string finish() {
-    set("results", join(names_, ";"));
-    return text_;
+  void set_prose(const std::string& name, Strings lines, const char* separator = "\n") {
+    for (std::string& line : lines) line = with_cmake_switches(printable(line));
+    set(name, join(lines, separator));
   }
 
+  /// Sets `group` to the names, and <group>.<name> to each value.
+  void set_group(const std::string& group, const PackagePlan::Assignments& assignments) {
+    Strings names;
+    for (const auto& [name, value] : assignments) {
+      names.push_back(name);
+      set(group + "." + name, value);
+    }
+    set_list(group, names);
+  }
+
+  [[nodiscard]] const std::string& text() const { return text_; }
+
  private:
-  Strings names_;
   std::string text_;
 };
 
-const char* truth(bool value) { return value ? "TRUE" : "FALSE"; }
-
-void write_backend(const std::string& name, const Backend& backend, CMakeScript& script) {
-  script.result(name + "_VERSION", backend.version);
-  script.result(name + "_ROOT", backend.root);
-  script.result(name + "_COMPILER", backend.compiler);
-  script.result(name + "_ARCHITECTURES", join(backend.architectures, ";"));
-  for (const auto& [part_name, part] : backend.parts) {
-    script.result(part_name + "_VERSION", part.version);
-    script.result(part_name + "_INCLUDE_DIR", part.include_dir);
-    script.result(part_name + "_LIBRARY", part.library);
-  }
-}
-
 }  // namespace
 
-std::string render_cmake(const Report& report, const BuildPlan& plan) {
+std::string render_cmake(const Report& report, const PackagePlan& plan) {
   CMakeScript script;
-  const Verbs verbs = report.verbs.value_or(Verbs{});
-  script.result("ENABLED", truth(report.enabled));
-  script.result("REASON", printable(report.reason));
-  script.result("VERBS_INCLUDE_DIR", verbs.include_dir);
-  script.result("VERBS_LIBRARY", verbs.library);
-  script.result("VERBS_VERSION", verbs.version);
-  for (const Check check : every_check())
-    script.result(to_string(check) + std::string("_FOUND"), truth(report.passed(check)));
-  for (const auto& [check, backend] : report.backends)
-    write_backend(to_string(check), backend, script);
+  script.set_group("results", plan.results);
+  script.set_group("steering", plan.steering);
+  Strings targets;
+  for (const PackagePlan::Target& target : plan.targets) {
+    targets.push_back(target.name);
+    script.set(target.name + ".include_dir", target.include_dir);
+    script.set(target.name + ".libraries", target.libraries);
+    script.set(target.name + ".definitions", target.definitions);
+  }
+  script.set_list("targets", targets);
+  script.set_list("macros", plan.macros);
+  script.set("config_libraries", plan.config_libraries);
+  script.set("private_verbs_dir", plan.private_verbs_dir);
+  script.set_list("snapshots", plan.snapshots);
+  script.set_list("memory", plan.memory);
 
-  // The one status line names the fix for an error, and any architectures that were assumed.
-  std::string status = headline(report) + ": " + report.reason;
-  const auto& findings = report.findings;
-  if (!report.enabled && !findings.empty() && findings[0].severity == Severity::error)
-    status += "; fix: " + findings[0].fix;
-  for (const auto& entry : report.backends) status += "; " + report.checks.at(entry.first).summary;
-  script.set("status", printable(status));
+  Strings status = plan.status;
+  if (plan.is_about_transport) status.at(0).insert(0, headline(report) + ": ");
+  script.set_truth("is_about_transport", plan.is_about_transport);
+  script.set_prose("status", status, "; ");
+  const auto with_trouble = [&](Strings lines, PackagePlan::Trouble trouble) {
+    if (plan.trouble == trouble) append(lines, explain_trouble(report));
+    return lines;
+  };
+  script.set_prose("warning", with_trouble(plan.warnings, PackagePlan::Trouble::warns));
+  script.set_prose("unmet", with_trouble(plan.unmet, PackagePlan::Trouble::not_found));
+  script.set_prose("fatal", with_trouble({}, PackagePlan::Trouble::stops));
 
-  Strings warnings;
-  Strings unmet;
-  for (const std::string& warning : plan.warnings) warnings.push_back(printable(warning));
-  if (report.requirements_met) append(warnings, explain_trouble(report));
-  if (!report.requirements_met) unmet = explain_trouble(report);
-  script.set("warning", join(warnings, "\n"));
-  script.set("unmet", join(unmet, "\n"));
-  script.set("mode_unmet", truth(report.mode == Mode::on && !report.enabled));
-  script.set("verbs_dir", is_system_library(verbs.library) ? "" : parent_of(verbs.library));
-  return script.finish();
+  script.set_group("gloo", plan.gloo_switches);
+  script.set_list("gloo_macros", plan.gloo_macros);
+  script.set_prose("gloo_remarks", plan.gloo_remarks, "; ");
+  script.set_truth("gloo_stops", plan.gloo_stops);
+  return script.text();
 }
 
 }  // namespace ibdetect

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "ibdetect/report.h"
+#include "plan/build_package.h"
 #include "plan/build_plan.h"
 #include "plan/job_plan.h"
 #include "support/text.h"
@@ -22,7 +23,7 @@ std::string render_text(const Report& report, const TextStyle& style);
 std::string render_json(const Report& report);
 std::string render_junit(const Report& report);
 std::string render_github(const Report& report);
-std::string render_cmake(const Report& report, const BuildPlan& plan);
+std::string render_cmake(const Report& report, const PackagePlan& plan);
 std::string render_env(const JobPlan& plan);
 std::string render_flags(const BuildPlan& plan);
 

@@ -1,9 +1,10 @@
 """A small CMake project that takes up IBDetect by one of its routes."""
 
+import re
 from pathlib import Path
 
 from downloads import need
-from sandbox import Result, Sandbox
+from sandbox import SOURCE_DIR, Result, Sandbox
 
 DECLARE = """include(FetchContent)
 FetchContent_Declare(IBDetect GIT_REPOSITORY "file://{repository}" GIT_TAG main {extra})
@@ -17,7 +18,8 @@ ROUTES = {
                    + "FetchContent_MakeAvailable(IBDetect)"),
 }
 
-FIND = "find_package(IBDetect 0.1 REQUIRED)"
+VERSION = re.findall(r"ibdetect_version (\d+\.\d+)", (SOURCE_DIR / "CMakeLists.txt").read_text())[0]
+FIND = f"find_package(IBDetect {VERSION} REQUIRED)"
 
 WRITE_RESULTS = """
 get_cmake_property(names VARIABLES)

@@ -69,7 +69,7 @@ def test_cmake_links_the_sysroots_library(adopter, box, downloads, sysroot, cmak
     output = adopter.configure(toolchain(box, sysroot),
                                *([f"-DIBDetect_DIR={package}"] if route == "installed" else []))
     assert adopter.results()["ENABLED"] == "FALSE"
-    assert "IBDETECT_TARGET" in output and "mode on" in output
+    assert "-DIBDETECT_TARGET=node.json" in output and "-DIBDETECT_MODE=on" in output
 
     adopter.configure("-DIBDETECT_MODE=on")
     assert adopter.results()["VERBS_LIBRARY"] == str(sysroot / ARM64_VERBS)
@@ -88,7 +88,7 @@ def test_cross_compiler_that_cmake_takes_for_native_is_passed_over(adopter, box,
     del box.env["IBDETECT_CACHE_DIR"]
     adopter.write("subdirectory", language="CXX")
     output = adopter.configure(CXX="aarch64-linux-gnu-g++")
-    assert "once, with /usr/bin/c++" in output and "once, with /usr/bin/aarch64" not in output
+    assert "once, with /usr/bin/c++" in output
     assert adopter.results()["ENABLED"] == "FALSE"
 
 

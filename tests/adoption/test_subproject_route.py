@@ -9,7 +9,7 @@ from adopter import FIND, PROBE_SOURCE, WITH_VERBS, Adopter, flat
 from downloads import need
 
 COMPILING = "compiling ib-detect-cmake"
-WITH_COMPONENTS = "find_package(IBDetect 0.1 REQUIRED build OPTIONAL_COMPONENTS device cuda ipu)"
+WITH_COMPONENTS = "find_package(IBDetect REQUIRED build OPTIONAL_COMPONENTS device cuda ipu)"
 ROUTES = [("system", "subdirectory"), ("system", "fetch"), ("system", "override"),
           ("system", "find-first"), ("cmake-3.16", "subdirectory"), ("cmake-3.16", "fetch"),
           ("cmake-4", "fetch"), ("cmake-4", "override")]
@@ -37,6 +37,7 @@ def test_results_are_those_of_the_installed_package(adopter, box, downloads, cma
 
 @pytest.mark.parametrize("find, message", [
     ("find_package(IBDetect REQUIRED bogus)", "'bogus' is not a component"),
+    ("find_package(IBDetect 0.0 REQUIRED)", 'compatible with requested version "0.0"'),
     ("find_package(IBDetect 99 REQUIRED)", 'compatible with requested version "99"'),
 ])
 def test_override_does_not_find_what_is_not_there(adopter, find, message):
@@ -103,7 +104,7 @@ def test_two_trees_at_once_compile_one_program_without_json_or_cli11(adopter, bo
         "cmake.lock", "ib-detect-cmake"]
 
 
-@pytest.mark.parametrize("file", ["src/verdict/verdict.cpp", "src/probe/facts.h",
+@pytest.mark.parametrize("file", ["src/verdict/verdict.cpp", "src/model/facts.h",
                                   "include/ibdetect/report.h"])
 def test_changed_source_is_not_served_by_the_old_program(adopter, box, repository, file):
     adopter.repository = shutil.copytree(repository, box.root / "vendored [1]")
@@ -112,7 +113,7 @@ def test_changed_source_is_not_served_by_the_old_program(adopter, box, repositor
     with (adopter.repository / file).open("a") as source:
         source.write("\n")
     # Every compile then stops at once, which is enough to show that one was started.
-    box.write("poison/charconv", "#include <stop-here>\n")
+    box.write("poison/optional", "#include <stop-here>\n")
     result = box.call("cmake", "--build", adopter.build_dir, CPATH=box.root / "poison")
     assert result.returncode != 0 and "stop-here" in flat(result)
 
@@ -121,7 +122,7 @@ def test_no_host_compiler_leaves_an_optional_package_not_found(adopter, box):
     old = box.script("old g++", "echo 'unrecognized option -std=c++17' >&2; exit 1")
     adopter.write("subdirectory", "find_package(IBDetect)", app=False)
     output = adopter.configure(f"-DIBDETECT_HOST_CXX={old}")
-    assert "name it in IBDETECT_HOST_CXX" in output and "unrecognized option" in output
+    assert "-DIBDETECT_HOST_CXX=" in output and "unrecognized option" in output
     assert adopter.results()["FOUND"] == "0" and adopter.results()["ENABLED"] == "FALSE"
 
 
@@ -194,3 +195,35 @@ def test_top_level_build_names_the_missing_package(box, repository, package, nam
                       f"-DCMAKE_DISABLE_FIND_PACKAGE_{package}=ON")
     assert result.returncode != 0
     assert name in flat(result) and flat(result).count("(apt)") == 1
+
+
+@pytest.mark.parametrize("cmake", ["system", "cmake-3.16"])
+def test_a_library_is_exported_and_used_without_ib_detect(adopter, box, downloads, cmake):
+    adopter.cmake = downloads.cmake(cmake)
+    adopter.write("fetch", language="CXX", app=False, then="""
+        add_library(net INTERFACE)
+        ibdetect_target_link(net INTERFACE)
+        install(TARGETS net EXPORT net)
+        install(EXPORT net FILE netConfig.cmake DESTINATION lib/cmake/net)
+        add_library(with_probe INTERFACE)
+        target_link_libraries(with_probe INTERFACE IBDetect::probe)
+        install(TARGETS with_probe EXPORT with_probe)
+        install(EXPORT with_probe DESTINATION lib/cmake/with_probe)""")
+    adopter.configure()
+    box.check(adopter.cmake, "--install", adopter.build_dir, "--prefix", "staged")
+    assert '"IBDetect::probe"' in (
+        box.root / "staged/lib/cmake/with_probe/with_probe.cmake").read_text()
+
+    box.no_device()
+    adopter.start_afresh()
+    adopter.write("installed", "find_package(net REQUIRED)", app=False, then="""
+        add_executable(app app.c)
+        target_link_libraries(app PRIVATE net)""")
+    adopter.configure(f"-Dnet_ROOT={box.root}/staged", "-DCMAKE_DISABLE_FIND_PACKAGE_IBDetect=ON")
+    assert adopter.output() == WITH_VERBS
+
+
+def test_a_cache_folder_that_cannot_be_made_is_named(adopter, box):
+    adopter.write("subdirectory")
+    result = adopter.try_configure(f"-DIBDETECT_CACHE_DIR={box.write('a file')}")
+    assert result.returncode != 0 and "IBDETECT_CACHE_DIR must be a folder" in flat(result)

@@ -5,24 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from projects import built_output, command, flat, status_lines
 from sandbox import EMPTY_LIBRARY, MACHINES, SYSTEM_LIBRARY
-
-
-def command(project, *arguments):
-    return ["cmake", "-Werror=dev", "-S", Path(__file__).parent / project, "-B", "out", *arguments]
-
-
-def status_lines(log):
-    return [line for line in log.splitlines() if "IBDetect" in line]
-
-
-def built_output(box, program="out/probe"):
-    box.check("cmake", "--build", "out")
-    return box.check(program)
-
-
-def flat(text):
-    return " ".join(text.split())
 
 
 def test_reconfiguring_follows_the_machine_both_ways(box):
@@ -86,6 +70,7 @@ def test_ignored_paths_are_not_searched(box):
     ("", "target config -- target verbs -- target probe"),
     ("REQUIRED;COMPONENTS;build;OPTIONAL_COMPONENTS;port;gloo",
      "port_FOUND=FALSE -- gloo_FOUND=TRUE"),
+    ("REQUIRED;OPTIONAL_COMPONENTS;from_a_later_release", "-- FOUND=1"),
     ("QUIET;COMPONENTS;device", "-- FOUND=0"),
     ("REQUIRED;COMPONENTS;link", "ENABLED=TRUE -- build_FOUND=TRUE"),
 ])
@@ -99,17 +84,26 @@ def test_components_without_a_device(box, arguments, expected):
 
 def test_the_link_component_looks_at_no_hardware(box):
     box.devinfo(then=f"touch {box.root}/ran")
-    box.check(*command("components", "-DFIND_ARGUMENTS=COMPONENTS;link"))
+    box.check(*command("components", "-DFIND_ARGUMENTS=COMPONENTS;link;efa"))
     assert not (box.root / "ran").exists()
 
 
 @pytest.mark.parametrize("arguments, cause", [
     (["-DFIND_ARGUMENTS=REQUIRED;COMPONENTS;device"], "lists no RDMA device"),
-    (["-DFIND_ARGUMENTS=REQUIRED;OPTIONAL_COMPONENTS;cdua"], "'cdua' is not a component"),
-    (["-DIBDETECT_MODE=maybe"], "'maybe' is not a mode"),
+    (["-DFIND_ARGUMENTS=REQUIRED;COMPONENTS;cdua"], "'cdua' is not a component"),
+    (["-DFIND_ARGUMENTS=REQUIRED;COMPONENTS;fabric"], "'fabric' is not a component"),
+    (["-DFIND_ARGUMENTS=REQUIRED;COMPONENTS;link", "-DIBDETECT_VERBS_ROOT=/nowhere"],
+     "apt-get install libibverbs-dev"),
+    (["-DIBDETECT_TIMEOUT=soon"], "IBDETECT_TIMEOUT: 'soon'"),
+    (["-DIBDETECT_VERBS_MIN_VERSION=new"], "IBDETECT_VERBS_MIN_VERSION: 'new'"),
+    (["-DIBDETECT_VERBS_SYMBOLS=ibv_ok;a-b"], "IBDETECT_VERBS_SYMBOLS: 'a-b'"),
+    (["-DIBDETECT_SYSROOT=/nowhere"], "IBDETECT_SYSROOT"),
+    (["-DUSE_IBVERBS=perhaps"], "USE_IBVERBS: 'perhaps'"),
+    (["-DIBDETECT_MODE=maybe"], "IBDETECT_MODE: 'maybe' is not a mode"),
     (["-DIBDETECT_MODE=ON", "-DIBDETECT_VERBS_ROOT=/nowhere"], "apt-get install libibverbs-dev"),
     (["-DUSE_IBVERBS=ON", "-DIBDETECT_VERBS_ROOT=/nowhere"], "from USE_IBVERBS"),
     (["-DIBDETECT_TARGET=none.json"], "none.json: No such file"),
+    (["-DIBDETECT_TARGET=none.json"], "IBDETECT_TARGET: "),
 ])
 def test_errors_name_their_cause(box, arguments, cause):
     box.no_device()
@@ -141,7 +135,7 @@ def test_gloo_gets_exactly_the_proved_files_and_nothing_sticks(box):
                         LD_LIBRARY_PATH=prefix / "lib")
         files = f"{prefix}/lib/libibverbs.so {prefix}/include"
         assert f"transport: {files if has_device else 'tcp'}\n" in log
-        assert "USE_IBVERBS" not in log + (box.root / "out/CMakeCache.txt").read_text()
+        assert "USE_IBVERBS:" not in log + (box.root / "out/CMakeCache.txt").read_text()
 
 
 def test_the_users_own_switch_is_the_mode(box):

@@ -121,7 +121,7 @@ void require_env(const Report& report, const std::string& script) {
   std::map<std::string, std::string> values;
   std::string_view rest = script;
   while (take(rest, "export ")) {
-    std::string& value = values[take_any_of(rest, name_characters)];
+    std::string& value = values[take_any_of(rest, std::string(name_characters) + ".")];
     require(take(rest, "="), "an export has a plain name", script);
     while (!take(rest, "\n")) {
       if (take(rest, "\\'")) value += '\'';
@@ -147,18 +147,18 @@ void require_flags(const Project& project, const std::string& script) {
 /// Reads the script as CMake would, and accepts only set() with one bracket argument.
 void require_cmake(const Examination& seen) {
   const Report& report = seen.report;
-  const std::string text = render_cmake(report, plan_build(find_project("gloo"), seen));
+  const std::string text = render_cmake(report, plan_package({}, seen));
   std::map<std::string, std::string> values;
   for (std::string_view rest = text; !rest.empty();) {
     require(take(rest, "set("), "the CMake script only sets variables", text);
-    std::string& value = values[take_any_of(rest, name_characters)];
+    std::string& value = values[take_any_of(rest, std::string(name_characters) + ".")];
     require(take(rest, " ["), "a CMake variable has a plain name", text);
     const std::string fence = take_any_of(rest, "=");
     require(take(rest, "[\n"), "a CMake value is a bracket argument", text);
     value = take_through(rest, "]" + fence + "]");
     require(take(rest, ")\n"), "a CMake value does not close its own bracket", text);
   }
-  require(values.at("IBDetect_ENABLED") == (report.enabled ? "TRUE" : "FALSE"),
+  require(values.at("results.IBDetect_ENABLED") == (report.enabled ? "TRUE" : "FALSE"),
           "the CMake script agrees with the report", text);
 }
 

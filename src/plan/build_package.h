@@ -1,0 +1,59 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "plan/build_plan.h"
+#include "plan/build_question.h"
+
+namespace ibdetect {
+
+/// Everything that find_package(IBDetect) sets, makes, says and stops for.
+struct PackagePlan {
+  using Assignments = std::vector<BuildPlan::Assignment>;
+
+  /// The imported target IBDetect::<name>.
+  struct Target {
+    std::string name;
+    std::string include_dir;
+    std::string libraries;  ///< a CMake list
+    std::string definitions;
+  };
+
+  /// What becomes of the report's own account of what went wrong.
+  enum class Trouble { ignored, warns, not_found, stops };
+
+  Assignments results;   ///< the IBDetect_* variables
+  Assignments steering;  ///< variables that lead CMake's own searches to the toolkits found
+  std::vector<Target> targets;
+  Strings macros;  ///< of IBDetect::config, each as NAME=0 or NAME=1
+  std::string config_libraries;
+  /// The folder of a libibverbs that is not the system's. Programs need it in their run path, and
+  /// an installed library names such a libibverbs by its full path.
+  std::string private_verbs_dir;
+  Strings snapshots;  ///< a change in one of these calls for a new configure run
+  Strings memory;     ///< for the next call's question
+
+  bool is_about_transport = true;  ///< the status line then starts with the verdict
+  Strings status;                  ///< the clauses of the one status line
+  Strings warnings;
+  Strings unmet;  ///< reasons, beside the report's, why the package is not found
+  Trouble trouble = Trouble::ignored;
+
+  // For ibdetect_configure_gloo()
+  Assignments gloo_switches;
+  Strings gloo_macros;  ///< as `macros`, with the backends as that Gloo is built
+  Strings gloo_remarks;
+  bool gloo_stops = false;
+};
+
+/// `seen` must have been examined under the question's settings.
+PackagePlan plan_package(const PackageQuestion& question, const Examination& seen);
+
+/// IBDETECT_HAVE_IBVERBS, and then one for each backend.
+Strings macro_names();
+
+/// Words the advice in a report's text as the switches of a cmake command.
+std::string with_cmake_switches(std::string text);
+
+}  // namespace ibdetect

@@ -1,0 +1,10 @@
+cmake_minimum_required(VERSION 3.16)
+project(library_user C)
+
+add_executable(user user.c)
+if(OWN_VERDICT)
+  find_package(IBDetect REQUIRED)
+  target_link_libraries(user PRIVATE IBDetect::config)
+endif()
+find_package(net REQUIRED)
+target_link_libraries(user PRIVATE net::net)

@@ -1,0 +1,94 @@
+// Two files of the CMake package repeat what the tables say, for use where no program runs.
+#include <gmock/gmock.h>
+
+#include <cstdlib>
+
+#include "host/files.h"
+#include "render/render.h"
+#include "verdict/verdict.h"
+
+namespace ibdetect {
+namespace {
+
+constexpr const char* file_heading =
+    "# Written by tests/unit/package_tables_test.cpp under IBDETECT_TEST_REFRESH=1. Do not edit.\n";
+
+void expect_package_file(const std::string& name, const std::string& wanted) {
+  const std::string path = IBDETECT_SOURCE_DIR "/cmake/package/" + name;
+  if (std::getenv("IBDETECT_TEST_REFRESH") != nullptr) {
+    ASSERT_EQ(write_atomically(path, file_heading + wanted), 0);
+  }
+  EXPECT_EQ(read_file(path, 1U << 20).text, file_heading + wanted)
+      << "IBDETECT_TEST_REFRESH=1 rewrites it";
+}
+
+std::string set_words(const std::string& name, const Strings& words) {
+  std::string text = "set(" + name;
+  std::size_t line_start = 0;
+  for (const std::string& word : words) {
+    if (text.size() - line_start + word.size() > 98) {
+      line_start = text.size();
+      text += "\n ";
+    }
+    text += " " + word;
+  }
+  return text + ")\n";
+}
+
+std::string settings_text() {
+  Strings names;
+  std::string text;
+  for (const Setting& setting : setting_table()) {
+    if (setting.given != Setting::Given::in_cmake) continue;
+    names.push_back(setting.variable());
+    const std::string help = replace_all(setting.help, "default CC, CXX, then cc", "default: the project's");
+    text += "set(" + names.back() + ".help [=[" + help + "]=])\n";
+    if (contains(setting.value_name, "|"))
+      text += set_words(names.back() + ".choices", split(setting.value_name, "|"));
+  }
+  return set_words("settings", names) + text;
+}
+
+std::string mode_pattern(const std::string& name, bool on) {
+  Strings words;
+  for (const std::string& word : split("1 on yes true 0 off no false", " ")) {
+    if (parse_switch(word) == on) words.push_back(word);
+  }
+  return "set(mode." + name + " \"^(" + join(words, "|") + ")$\")\n";
+}
+
+Strings components_in(CheckInfo::Part part) {
+  Strings names;
+  for (const CheckInfo& info : check_table) {
+    if (info.part == part && is_component(info.check)) names.emplace_back(info.name);
+  }
+  return names;
+}
+
+TEST(PackageTables, TheTablesFileIsCurrent) {
+  Strings gloo_switches;
+  for (const Switch& entry : find_project("gloo").switches) add_once(gloo_switches, entry.name);
+  expect_package_file(
+      "IBDetectTables.cmake",
+      settings_text() + set_words("variables", package_variables()) +
+          set_words("gloo_switches", gloo_switches) +
+          set_words("BACKEND.components", components_in(CheckInfo::Part::backends)) +
+          set_words("JOB.components", components_in(CheckInfo::Part::jobs)) +
+          set_words("transport_mark", {transport_mark}) +
+          "set(mode_sources IBDETECT_MODE ENV:IBDETECT_MODE USE_IBVERBS ENV:USE_GLOO_IBVERBS)\n" +
+          mode_pattern("on", true) + mode_pattern("off", false));
+}
+
+TEST(PackageTables, TheDisabledAnswerIsTheProgramsForModeOff) {
+  const PackageQuestion question{{{"IBDETECT_MODE", "off"}}};
+  Examination seen{question.settings(), {}, {}};
+  for (const std::string& name : seen.settings.plan_variables) seen.facts.user.values[name] = "";
+  seen.report = judge(seen.facts, seen.settings);
+  seen.report.reason = "@reason@";
+  PackagePlan plan = plan_package(question, seen);
+  plan.unmet = {"@unmet@"};
+  expect_package_file("IBDetectDisabledAnswer.cmake", render_cmake(seen.report, plan));
+}
+
+}  // namespace
+}  // namespace ibdetect
