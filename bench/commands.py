@@ -48,7 +48,7 @@ def everyday(space: Workspace) -> Iterator[Trial]:
                  [sys.executable, space.write("check.py", PYTHON_CHECK)], statuses=(0, 1),
                  prints="^$")
     rows.append(Row(Job(f"`check --quiet`, {machine}", [space.program, "--quiet"], statuses=status),
-                    [script], None if has_device else 0.25))
+                    [script], None if has_device else 1 / 8))
     yield Trial(rows, runs=31)
 
 

@@ -15,6 +15,7 @@ from pathlib import Path
 
 import cmake_routes
 import commands
+import jobs
 import snapshots
 import table
 from measure import Trial, measure
@@ -24,6 +25,7 @@ GROUPS: dict[str, Callable[[Workspace], Iterator[Trial]]] = {
     "commands": commands.everyday,
     "large": commands.large,
     "library": commands.library,
+    "jobs": jobs.starting,
     "snapshots": snapshots.one_machine,
     "compare": snapshots.clusters,
     "package": cmake_routes.package,

@@ -31,6 +31,7 @@ class Row:
     most_ratio: float | None = None
     most_seconds: float | None = None
     most_megabytes: int | None = 16
+    most_extra_seconds: float | None = None  # beyond the baseline
 
 
 @dataclass

@@ -35,9 +35,12 @@ def format_row(row: Row, timings: dict[Job, Timing]) -> tuple[str, bool]:
     ratio = ours.seconds / baseline.seconds
     goals = {}
     if row.most_ratio:
-        goals[f"ratio ≤ {row.most_ratio:g}"] = ratio <= row.most_ratio
+        goals[f"ratio ≤ {row.most_ratio:.3g}"] = ratio <= row.most_ratio
     if row.most_seconds:
         goals[f"≤ {row.most_seconds:g} s"] = ours.seconds <= row.most_seconds
+    if row.most_extra_seconds:
+        goals[f"≤ {row.most_extra_seconds * 1000:g} ms more"] = (
+            ours.seconds - baseline.seconds <= row.most_extra_seconds)
     if row.most_megabytes and ours.megabytes:
         goals[f"< {row.most_megabytes} MB"] = ours.megabytes < row.most_megabytes
     met = all(goals.values())

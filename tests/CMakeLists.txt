@@ -18,9 +18,19 @@ add_subdirectory(fuzz)
 
 # The system's Python, because that is where the distribution installs pytest.
 find_program(IBDETECT_PYTHON python3 HINTS /usr/bin)
-foreach(suite e2e cmake adoption rig)
-  add_test(NAME ${suite} COMMAND "${IBDETECT_PYTHON}" -B -m pytest -q tests/${suite}
-    WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
-  set_tests_properties(${suite} PROPERTIES LABELS ${suite} TIMEOUT 3000
+
+# The arguments after `label` go to pytest. The slowest suites are given the highest cost, so that
+# CTest starts them first.
+function(ibdetect_add_suite name label cost)
+  add_test(NAME ${name} WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
+    COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/without-adapters" "${IBDETECT_PYTHON}" -B -m pytest -q ${ARGN})
+  set_tests_properties(${name} PROPERTIES LABELS ${label} COST ${cost} TIMEOUT 3000
     ENVIRONMENT "IBDETECT_TEST_BUILD_DIR=${PROJECT_BINARY_DIR}")
-endforeach()
+endfunction()
+
+ibdetect_add_suite(e2e e2e 2 tests/e2e -m "not thorough")
+ibdetect_add_suite(cmake cmake 1 tests/cmake -m "not thorough")
+ibdetect_add_suite(thorough thorough 1 tests/e2e tests/cmake -m thorough)
+ibdetect_add_suite(launch launch 2 tests/launch)
+ibdetect_add_suite(adoption adoption 3 tests/adoption)
+ibdetect_add_suite(rig rig 4 tests/rig)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import platform
 import shutil
 import subprocess
 from pathlib import Path
@@ -12,7 +13,9 @@ MACHINES = SOURCE_DIR / "tests" / "machines"
 # Empty unless the product was built with sanitizers, which whatever links to it needs too.
 SANITIZER_FLAGS = os.environ.get("IBDETECT_TEST_SANITIZER_FLAGS", "")
 SANITIZED = bool(SANITIZER_FLAGS)
-SYSTEM_LIBRARY = next(Path("/usr/lib").glob("*/libibverbs.so"))
+MULTIARCH = f"{platform.machine()}-linux-gnu"
+SYSTEM_LIBRARY = next(library for folder in (f"lib/{MULTIARCH}", "lib64", "lib")
+                      if (library := Path("/usr", folder, "libibverbs.so")).exists())
 
 ONE_DEVICE = """hca_id:\tmlx5_0
 \ttransport:\t\t\tInfiniBand (0)

@@ -154,7 +154,8 @@ def test_completion_offers_every_command_and_option(box):
 
     assert complete(box, "") == set(commands(box))
     for command in commands(box):
-        assert complete(box, command, "-") == flags() | flags(command)
+        assert complete(box, command, "-") == flags(command)
+    assert complete(box, "-") == flags()
 
 
 @pytest.mark.parametrize("words, expected", [

@@ -24,6 +24,28 @@ def test_machine(box, snapshot):
     jsonschema.validate(report, SCHEMA)
 
 
+@pytest.mark.parametrize("name, options, device, port, selected", [
+    ("b200-roce", "", "pass", "pass", "mlx5_4"),
+    ("b200-no-network", "", "fail", "fail", None),
+    ("rail-down", "--min-ports 3", "pass", "pass", "mlx5_1"),
+    ("rail-down", "--min-ports 4", "pass", "fail", "mlx5_1"),
+    ("all-rails-down", "", "pass", "fail", None),
+    ("roce-and-ib-storage", "", "pass", "pass", "mlx5_1"),
+    ("unaddressed-twin", "", "pass", "pass", "mlx5_1"),
+    ("ib-and-spare-ethernet", "", "pass", "pass", "mlx5_2"),
+    ("roce-and-spare-ib", "", "pass", "pass", "mlx5_2"),
+    ("small-mtu", "", "pass", "fail", None),
+    ("mana", "", "fail", "fail", None),
+    ("limited-partition", "", "pass", "fail", None),
+    ("xdr", "--min-rate 800", "pass", "pass", "mlx5_0"),
+])
+def test_layouts_like_real_nodes(box, name, options, device, port, selected):
+    """These answers are model-labelled, and a refresh does not change them."""
+    report = box.report("--replay", MACHINES / f"made-up-{name}.json", *options.split())
+    assert (report["checks"]["device"], report["checks"]["port"]) == (device, port)
+    assert (report["selected"] or {}).get("device") == selected
+
+
 def test_the_schema_fits_live_reports_and_rejects_wrong_ones(box):
     for arguments in (["--mode", "off"], ["--compiler", "none"], ["--with", "cuda,rocm,ipu"]):
         report = box.report(*arguments)

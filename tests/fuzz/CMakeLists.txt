@@ -17,7 +17,7 @@ target_link_libraries(ibdetect_fuzz PUBLIC fake_machine)
 add_executable(fuzz_test fuzz_test.cpp)
 target_compile_definitions(fuzz_test PRIVATE IBDETECT_FUZZ_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(fuzz_test PRIVATE ibdetect_fuzz GTest::gtest_main)
-gtest_discover_tests(fuzz_test DISCOVERY_TIMEOUT 60)
+gtest_discover_tests(fuzz_test PROPERTIES LABELS unit DISCOVERY_TIMEOUT 60)
 
 if(IBDETECT_LIBFUZZER)
   if(NOT CMAKE_CXX_COMPILER_ID MATCHES "Clang")

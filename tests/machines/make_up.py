@@ -1,7 +1,8 @@
-"""Writes the made-up-*.json snapshots. Usage, as root: make_up.py PATH_TO_IB_DETECT
+"""Writes each made-up-*.json snapshot that is missing. Usage, as root: make_up.py PATH_TO_IB_DETECT
 
 No such machine was at hand. Each is a tree of invented files and stand-in tools, mounted over the
-real ones in a private namespace and recorded by the real program.
+real ones in a private namespace and recorded by the real program. One that exists is never written
+again, because it shows that snapshots of earlier releases still replay.
 """
 
 import json
@@ -54,26 +55,36 @@ class Machine:
         self.link(f"sys/bus/pci/devices/{address}", f"/{folder}")
         return folder
 
-    def adapter(self, name: str, switch: int, link: str, lane_gbps: int) -> None:
+    def adapter(self, name: str, switch: int, link: str, lane_gbps: int, board: str = "",
+                **changes: str) -> None:
+        """`changes` replace what ibv_devinfo prints for the port."""
         efa = link == "Unspecified"
-        folder = self.pci(switch, 1, "0x1d0f" if efa else "0x15b3",
+        vendor = "0x1d0f" if efa else "0x1414" if name.startswith("mana") else "0x02c9"
+        folder = self.pci(switch, 1, "0x15b3" if vendor == "0x02c9" else vendor,
                           "0x020700" if link == "InfiniBand" else "0x020000")
         self.write(f"{folder}/infiniband/{name}/node_type", "")
         self.link(f"sys/class/infiniband/{name}/device", f"/{folder}")
         guid = f"0200:5e00:0000:{switch + 1:04x}"
         gids = [f"fe80:0000:0000:0000:{guid}"]
         if link == "Ethernet":
+            addresses = [gids[0], changes.pop("address", f"::ffff:192.0.2.{switch + 1}")]
             gids = [f"{address}, RoCE {version}" for version in ("v1", "v2")
-                    for address in (gids[0], f"::ffff:192.0.2.{switch + 1}")]
+                    for address in addresses if address]
         port = {"state": "PORT_ACTIVE (4)", "active_mtu": "4096 (5)", "link_layer": link,
                 "gid_tbl_len": "8", "active_width": "4X (2)", "active_speed": f"{lane_gbps}.0 Gbps"}
-        port |= {f"GID[{index:3}]": gid for index, gid in enumerate(gids)}
+        port |= changes | {f"GID[{index:3}]": gid for index, gid in enumerate(gids)}
         self.devinfo += (
             f"hca_id:\t{name}\n\ttransport:\t\t\t{'unspecified (4)' if efa else 'InfiniBand (0)'}\n"
             f"\tfw_ver:\t\t\t\t{'0.0.0.0' if efa else '28.39.1002'}\n\tnode_guid:\t\t\t{guid}\n"
-            f"\tvendor_id:\t\t\t{'0x1d0f' if efa else '0x02c9'}\n"
-            "\tphys_port_cnt:\t\t\t1\n\t\tport:\t1\n"
+            f"\tvendor_id:\t\t\t{vendor}\n" + (f"\tboard_id:\t\t\t{board}\n" if board else "")
+            + "\tphys_port_cnt:\t\t\t1\n\t\tport:\t1\n"
             + "".join(f"\t\t\t{key}:\t\t{value}\n" for key, value in port.items()) + "\n")
+
+    def rails(self, count: int, link: str, lane_gbps: int, board: str, **changes: str) -> None:
+        """Further adapters of one model, named on from the last."""
+        first = self.devinfo.count("hca_id")
+        for number in range(first, first + count):
+            self.adapter(f"mlx5_{number}", number, link, lane_gbps, board, **changes)
 
     def nvidia(self, count: int, model: str, capability: str) -> None:
         for switch in range(count):
@@ -129,8 +140,75 @@ def ipu_pod_host(machine: Machine) -> None:
     machine.env += ["IPUOF_VIPU_API_HOST=192.0.2.200", "IPUOF_VIPU_API_PARTITION_ID=p16"]
 
 
+DOWN = {"state": "PORT_DOWN (1)", "active_speed": "10.0 Gbps"}
+COMPUTE, OTHER = "MT_0000000838", "MT_0000000225"
+
+
+def b200_no_network(machine: Machine) -> None:
+    machine.rails(4, "InfiniBand", 25, "MT_0000001121", active_mtu="512 (2)")
+
+
+def b200_roce(machine: Machine) -> None:
+    b200_no_network(machine)
+    machine.rails(4, "Ethernet", 100, COMPUTE)
+
+
+def rail_down(machine: Machine) -> None:
+    machine.rails(1, "InfiniBand", 100, COMPUTE, **DOWN)
+    machine.rails(3, "InfiniBand", 100, COMPUTE)
+    machine.rails(1, "Ethernet", 25, OTHER)
+
+
+def all_rails_down(machine: Machine) -> None:
+    machine.rails(8, "InfiniBand", 100, COMPUTE, **DOWN)
+    machine.rails(2, "Ethernet", 10, OTHER)
+
+
+def roce_and_ib_storage(machine: Machine) -> None:
+    machine.rails(1, "InfiniBand", 50, OTHER)
+    machine.rails(4, "Ethernet", 100, COMPUTE)
+
+
+def unaddressed_twin(machine: Machine) -> None:
+    machine.rails(1, "Ethernet", 50, COMPUTE, address="")
+    machine.rails(1, "Ethernet", 50, COMPUTE)
+
+
+def ib_and_spare_ethernet(machine: Machine) -> None:
+    machine.rails(2, "Ethernet", 25, OTHER, **DOWN)
+    machine.rails(1, "InfiniBand", 25, COMPUTE)
+
+
+def roce_and_spare_ib(machine: Machine) -> None:
+    machine.rails(2, "InfiniBand", 25, OTHER, **DOWN)
+    machine.rails(1, "Ethernet", 25, COMPUTE)
+
+
+def small_mtu(machine: Machine) -> None:
+    machine.rails(1, "Ethernet", 25, COMPUTE, active_mtu="512 (2)")
+
+
+def mana(machine: Machine) -> None:
+    machine.adapter("mana_0", 0, "Ethernet", 25)
+
+
+def limited_partition(machine: Machine) -> None:
+    machine.rails(1, "InfiniBand", 100, COMPUTE)
+    machine.write("sys/class/infiniband/mlx5_0/ports/1/pkeys/0", "0x7fff\n")
+    machine.write("sys/class/infiniband/mlx5_0/ports/1/pkeys/1", "0x8003\n")
+
+
+def xdr(machine: Machine) -> None:
+    """Its ibv_devinfo is older than the adapter, and prints half the rate."""
+    machine.rails(1, "InfiniBand", 100, COMPUTE)
+    machine.write("sys/class/infiniband/mlx5_0/ports/1/rate", "800 Gb/sec (4X XDR)\n")
+
+
 def record(program: str, describe: Callable[[Machine], None]) -> None:
     name = describe.__name__.replace("_", "-")
+    file = Path(__file__).parent / f"made-up-{name}.json"
+    if file.exists():
+        return
     with tempfile.TemporaryDirectory() as folder:
         machine = Machine(Path(folder))
         describe(machine)
@@ -141,10 +219,12 @@ def record(program: str, describe: Callable[[Machine], None]) -> None:
             ["unshare", "-mu", "sh", "-ec", f'{mounts}hostname {name}; exec env -i "$@"', "-",
              *machine.env, "/opt/bin/ib-detect", "snapshot"], cwd="/")
     snapshot = {"note": "Made up by make_up.py; this machine does not exist."} | json.loads(text)
-    (Path(__file__).parent / f"made-up-{name}.json").write_text(
-        json.dumps(snapshot, indent=1) + "\n")
+    file.write_text(json.dumps(snapshot, indent=1) + "\n")
 
 
 if __name__ == "__main__":
-    for description in (ib_8gpu, roce_pod, efa, amd, ipu_pod_host):
+    for description in (ib_8gpu, roce_pod, efa, amd, ipu_pod_host, b200_no_network, b200_roce,
+                        rail_down, all_rails_down, roce_and_ib_storage, unaddressed_twin,
+                        ib_and_spare_ethernet, roce_and_spare_ib, small_mtu, mana,
+                        limited_partition, xdr):
         record(sys.argv[1], description)
