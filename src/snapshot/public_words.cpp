@@ -12,44 +12,48 @@ namespace {
 // likely to be a person's or a project's name.
 constexpr std::string_view plain_words =
     // Plain English, as the tools' messages use it.
-    "about above access active adding address after against all allocate allowed already an and "
-    "another any are argument as at auto available bad be because been before built busy but by "
-    "can cannot change check code command communicate compatible config configuration configured "
-    "connection corrupt could couldn create created declaration declared default defined denied "
-    "did directory disabled disk do does down dumped during each either empty enable enabled end "
-    "error errors exceeded exhausted exist exists exit expected fail failed failure false fatal "
-    "fault field file files first for format found from function get has have here if ignored "
-    "implemented implicit in included incompatible information input installed internal invalid "
-    "is isn it its killed large latest left levels limit line link list load loaded loading made "
-    "make many maximum may memory message mismatch missing model more multiple must name near "
-    "needed new no none not note nothing null number object of off ok old on only open operation "
-    "option options or order other out output past permission permitted please quota read "
-    "recognized reference refused register requested required resource return returned running "
-    "same searching segmentation short signal size skipping small space specific start starts "
-    "status such support supported supports sure syntax temporarily terminated than that the "
-    "there this timed timeout to too true truncated try type unable unavailable undeclared "
-    "undefined unknown unlimited unreachable unrecognized unspecified unsupported up upgrade "
-    "usage use used useful using valid value version was wasn were when while with without write "
-    "wrong yes "
+    "about above access active adding address after against all allocate allow allowed already an "
+    "and another any are argument as at attempt attempted auto available bad be because been "
+    "before built busy but by can cannot change check code command communicate compatible config "
+    "configuration configured connection corrupt could couldn create created declaration declared "
+    "default defined denied determine did directory disabled disk do does down dumped during each "
+    "either empty enable enabled end error errors exceeded exhausted exist exists exit expected "
+    "fail failed failure false fatal fault field file files first for format found from function "
+    "get handle has have here if ignored ignoring implemented implicit in included incompatible "
+    "information input installed internal invalid is isn it its killed large latest left levels "
+    "limit line link list load loaded loading made make many maximum may memory message mismatch "
+    "missing model more multiple must name near needed new no none not note nothing null number "
+    "object of off ok old on only open operation option options or order other out output past "
+    "permission permitted please quota read reading recognized reference refused register "
+    "requested required resource return returned running same searching segmentation short signal "
+    "size skipping small space specific start starts status succeeded such support supported "
+    "supports sure syntax temporarily terminated than that the there this timed timeout to too "
+    "true truncated try type unable unavailable undeclared undefined unknown unlimited "
+    "unreachable unrecognized unspecified unsupported up upgrade usage use used useful using "
+    "valid value version was wasn were when while with without write wrong yes "
     // Folders, files and distributions.
-    "4294967295 almalinux alpine amzn anaconda3 apps arch bin build centos conda conf "
-    "containerenv data debian dev dist doc dockerenv egg envs etc fedora forge gnu gpfs home "
-    "homes info install lib lib32 lib64 libexec like linux local lustre miniconda3 miniforge3 mnt "
-    "modules nfs nix opensuse opt os packages pkgs proc pyenv redhat release rh rhel rocky root "
-    "run sbin scratch self share shared site sles software spack src srv store suse sys system "
-    "tmp users usr var venv versions whl "
+    "4294967295 almalinux alpine amzn anaconda3 apps arch bin build cache centos cfg compilers "
+    "conda conf containerenv data debian dev dist doc dockerenv easy editable egg envs etc fedora "
+    "finder forge gnu gpfs home homes import info install lib lib32 lib64 libexec like linux "
+    "local lustre mamba mapping micromamba miniconda3 miniforge3 mnt modules nfs nix opensuse opt "
+    "os packages pkgs proc pth pyenv pyvenv redhat release rh rhel rocky root run sbin scratch "
+    "self share shared shims site sles software spack src srv store suse sys system tmp users usr "
+    "var venv versions whl "
     // What ib-detect itself records.
-    "capeff ccbin cflags cmake compiler component cpath cplus cudaarchs cudacxx "
-    "cudahostcxx cudatoolkit cwd detect devinfo dir dirs disable env host hostname id include "
-    "includedir invocation job kubernetes libdir library libs map memlock mode partition path pc "
-    "pkg pkgconfig prefix program pythonpath pytorch service slurm socket source special subnet "
-    "sysroot term timeout traffic uid variable vipu visible zn4gloo "
+    "append architectures args backend capeff ccbin cflags cmake compiler component conduit cpath "
+    "cplus cudaarchs cudacxx cudaflags cudahostcxx cudatoolkit cwd detect devinfo dir dirs "
+    "disable env executable exported ff gasnet host hostname hsa ibdetect id include includedir "
+    "invocation job kubernetes legion libdir libraries library libs map memlock min mode networks "
+    "override partition path pc pkg pkgconfig prefix preload prepend program programs pythonhome "
+    "pythonnousersite pythonpath pythonuserbase pytorch saved service slurm socket source special "
+    "subnet sysroot term timeout traffic uid variable vipu visible zn4gloo "
     "zn4gloo9transport7ibverbs12createdevice "
     // The kernel.
-    "amdgpu amdkfd attrs be2net bus class core count device devices domain driver drivers en gfx "
-    "gids i40e ibdev ice ifname ipv4 ipv6 kernel kfd live lo location mem mm module ndevs net "
-    "node nodes numa nv parent pci peer peermem peers physfn pkeys ports properties qed qede "
-    "route simd sysfs topology types vfio virtio virtual vmw vpd "
+    "amdgpu amdkfd attrs be2net bus class core count device devices domain driver drivers en fib "
+    "gfx gids i40e ibdev ice ifname ipv4 ipv6 kernel kfd live lo location mem mm mng module ndevs "
+    "net netns node nodes numa nv parameters parent pci peer peermem peers physfn pkeys ports "
+    "properties qed qede route simd smdl sw sysfs topology triestat types vfio virtio virtual vmw "
+    "vpd "
     // rdma-core and ibv_devinfo.
     "0kbps 12x 1kbps 1x 2b 2x 4x 8x abi ack ah alloc api armed atom atomic attach av board bytes "
     "ca cap caps channel clock close cm cma cnt cntr comp completion cq cqe csum curr dealloc "
@@ -65,14 +69,15 @@ constexpr std::string_view plain_words =
     "verbs viol vl warning warnings wc width window wq wr xrc "
     // Compilers and linkers.
     "aarch64 amd64 arm64 armv7l bfd bit bits cc1 ccache collect collect2 configure copyright crt1 "
-    "crtbegin crtbegins crtend crtends crti crtn define dumpbase dumpdir dynamic eabi eh elf elif "
-    "else endif frame generic glibc glibcxx gnuc gnueabi gnueabihf gold group hpp i386 i686 icc "
-    "icx ifdef ifndef imultiarch installeddir isystem languages lc ld linker lld lm loongarch64 "
-    "lp64 lto m32 m64 main major march minor mold mpicc mpicxx mtune multiarch multilib musl "
-    "names nvc o0 o2 o3 pass patch patchlevel pie pipe plugin pop posix powerpc powerpc64 "
-    "powerpc64le ppc64 ppc64le push quiet relocation riscv64 rpath s390x sbsa sccache scrt1 "
-    "search section selected sh so specs static std stdc stub stubs style symbol symbols target "
-    "targets text thin thread threads through triple undef win32 wl wrapper xlinker "
+    "crtbegin crtbegins crtend crtends crti crtn define dryrun dumpbase dumpdir dynamic eabi eh "
+    "elf elif else endif enum frame generic glibc glibcxx gnuc gnueabi gnueabihf gold group hpp "
+    "i386 i686 icc icx ifdef ifndef imultiarch installeddir isystem lang languages lc ld linker "
+    "lld lm loongarch64 lp64 lto lto1 m32 m64 main major march minor mold mpicc mpicxx mtune "
+    "multiarch multilib musl names nvc o0 o2 o3 pass patch patchlevel pie pipe plugin pop posix "
+    "powerpc powerpc64 powerpc64le ppc ppc64 ppc64le predef push quiet relocation riscv32 riscv64 "
+    "rpath s390x sbsa sccache scrt1 search section selected sh so specs static std stdc stub "
+    "stubs style symbol symbols target targets text thin thread threads through top triple undef "
+    "union win32 wl wrapper xcompiler xlinker "
     // The C library's headers.
     "asm assert base bitsperlong buf byteswap cdefs clockid counter cpu double endian endianness "
     "errno features header identity int intn inttypes itimerspec jmp libc ll64 locale long mutex "
@@ -80,12 +85,14 @@ constexpr std::string_view plain_words =
     "stdint stdio stdlib string strings struct time time64 timer timesize timespec timeval types "
     "typesizes uintn unistd wchar wide wordsize "
     // Gloo, PyTorch and the accelerators' toolkits.
-    "ada amd amdhip64 ampere blackwell buffer c10 crt cublas cudart cudnn engine fabric gc gcl "
-    "geforce gloo gpu gpus graph graphcore hip hipblas hipblaseversionminor hipblasversionmajor "
-    "hipblasversionminor hipblasversionpatch hipcc hopper hpc instinct ipuof kepler lazy math "
-    "maxwell mig miopen native nccl nvcc nvidia nvl nvml nvrm pascal pcie popart popc poplin "
-    "popnn popops poprand poptorch poputil ptx quadro rccl real rocr rtx runtime sdk smi sramecc "
-    "tcp tegra tesla titan tls toolkit torch turing unbound unix uv volta xnack ";
+    "4attre ada amd amdhip64 ampere blackwell buffer c10 comm crt cublas cudart cudnn cufft "
+    "cufile curand cusolver cusolverdn cusparse engine fabric gc gcl geforce gloo gpu gpus graph "
+    "graphcore hip hipblas hipblaseversionminor hipblasversionmajor hipblasversionminor "
+    "hipblasversionpatch hipcc hipfft hiprand hipsolver hipsparse hopper hpc instinct ipuof "
+    "kepler lazy math maxwell mig miopen native nccl nvcc nvidia nvl nvml nvrm nvrtc nvtx pascal "
+    "pcie popart popc poplin popnn popops poprand poptorch poputil ptx quadro rccl real rocblas "
+    "rocr rocrand rtx runtime sdk smi sramecc tcp tegra tesla titan tls toolkit torch turing "
+    "unbound unix uv volta xnack zn4gloo9transport7ibverbs12createdeviceerkns1 ";
 
 constexpr std::string_view numbered_words =
     "arm bnxt bond br cc clang compute cp cu cuda cxgb4 cxx deb devtoolset docker efa el em eno "
@@ -146,6 +153,10 @@ bool takes_a_number(std::string_view word) {
 
 bool is_model_word(std::string_view word) {
   return word.size() <= 6 && upper(word) == word && std::any_of(word.begin(), word.end(), is_digit);
+}
+
+bool is_board_id(std::string_view word) {
+  return word.size() == 13 && upper(word) == word && digits_at(word.substr(3)) == 10;
 }
 
 }  // namespace ibdetect

@@ -13,4 +13,7 @@ bool takes_a_number(std::string_view word);
 /// True for a word of the shape of H100, SXM4 or 80GB.
 bool is_model_word(std::string_view word);
 
+/// True for an adapter model's id, such as NVD0000000079.
+bool is_board_id(std::string_view word);
+
 }  // namespace ibdetect

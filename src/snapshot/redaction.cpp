@@ -70,17 +70,23 @@ std::string redact_answer(Query query, std::string_view subject, const std::stri
   const bool is_routes = ends_with_any(subject, {"/net/route", "/net/ipv6_route"});
   const Numbers numbers = is_routes ? Numbers::zero : numbers_in_answer(query, subject);
   return change_lines(text, [&](std::string_view line) {
-    const auto route = is_routes ? redact_route(line, arch, redactor) : std::nullopt;
-    return route ? *route : redactor.line(line, numbers);
+    auto route = is_routes ? redact_route(line, arch, redactor) : std::nullopt;
+    if (!route) return redactor.line(line, numbers);
+    route->resize(std::max(route->size(), line.size()),
+                  ' ');  // the size shows a table that was cut
+    return *route;
   });
+}
+
+bool lists_a_gpu(std::string_view purpose, std::string_view line) {
+  return starts_with(purpose, "nvidia-smi ") && std::count(line.begin(), line.end(), ',') >= 3;
 }
 
 std::string redact_output(std::string_view purpose, const std::string& text,
                           TextRedactor& redactor) {
   return change_lines(text, [&](std::string_view line) {
     if (starts_with(purpose, "devinfo ")) return redactor.line(line, numbers_in_devinfo(line));
-    if (!starts_with(purpose, "nvidia-smi ") || !starts_with(line, "GPU-"))
-      return redactor.line(line);
+    if (!lists_a_gpu(purpose, line)) return redactor.line(line);
     const std::size_t model = line.rfind(',') + 1;
     std::string columns = redactor.line(line.substr(0, model));
     return columns + redactor.line(line.substr(model), Numbers::models);
@@ -108,12 +114,18 @@ bool rename_devices(const Strings& names, TextRedactor& redactor) {
   return true;
 }
 
-Strings gpu_ids(const Recording& recording) {
+/// The ids of the GPUs, as CUDA_VISIBLE_DEVICES spells them. A Jetson prints its id with no prefix,
+/// and is then known by the id's shape, so that one gets a stand-in of the same shape.
+Strings rename_gpus(const Recording& recording, TextRedactor& redactor) {
   Strings ids;
   for (const auto& [purpose, run] : in_order(recording.runs)) {
-    for (const std::string& cell :
-         split(starts_with(purpose, "nvidia-smi ") ? run->out : "", ",\n"))
-      if (starts_with(cell, "GPU-")) ids.push_back(cell);
+    for (const std::string& line : split(run->out, "\n")) {
+      if (!lists_a_gpu(purpose, line)) continue;
+      const std::string id = line.substr(0, line.find(','));
+      ids.push_back(starts_with(id, "GPU-") ? id : "GPU-" + id);
+      if (id.find_first_not_of("0123456789abcdef") == 8 && id[8] == '-')
+        redactor.replace_name(id, std::to_string(10'000'000 + ids.size()) + "-0000");
+    }
   }
   return ids;
 }
@@ -136,8 +148,8 @@ std::string spell_out(std::string_view list, const Strings& names, std::size_t m
 }
 
 std::string with_whole_names(std::string_view variable, const std::string& value,
-                             const Strings& renamed_devices, const Recording& recording) {
-  if (variable == "CUDA_VISIBLE_DEVICES") return spell_out(value, gpu_ids(recording), 1);
+                             const Strings& renamed_devices, const Strings& gpu_ids) {
+  if (variable == "CUDA_VISIBLE_DEVICES") return spell_out(value, gpu_ids, 1);
   if (variable != "NCCL_IB_HCA" || renamed_devices.empty()) return value;
   const std::string negation = starts_with(value, "^") ? "^" : "";
   const std::string list = value.substr(negation.size());
@@ -162,6 +174,7 @@ void rename_homes(std::string_view text, TextRedactor& redactor) {
 Recording replace_private(const Recording& recording, TextRedactor& redactor) {
   Strings devices = device_names(recording);
   if (!rename_devices(devices, redactor)) devices.clear();
+  const Strings gpu_ids = rename_gpus(recording, redactor);
   for (const auto& setting : in_order(recording.settings)) rename_homes(*setting.second, redactor);
   for (const Query query : {Query::system, Query::env}) {
     for (const auto& entry : in_order(recording.answers_to(query)))
@@ -171,7 +184,8 @@ Recording replace_private(const Recording& recording, TextRedactor& redactor) {
   const std::string arch = ReplayHost(recording).system("arch");
   Recording result;
   for (const auto& [name, value] : in_order(recording.settings)) {
-    const Numbers numbers = name == "timeout" ? Numbers::all : Numbers::small;
+    const Numbers numbers =
+        name == "timeout" || name == "min_memlock" ? Numbers::all : Numbers::small;
     const std::string key = redactor.line(name);
     result.settings[key] = redactor.line(*value, numbers);
   }
@@ -179,7 +193,7 @@ Recording replace_private(const Recording& recording, TextRedactor& redactor) {
     const auto query = static_cast<Query>(index);
     for (const auto& [subject, answer] : in_order(recording.answers_to(query))) {
       const std::string text = query == Query::env
-                                   ? with_whole_names(subject, answer->text, devices, recording)
+                                   ? with_whole_names(subject, answer->text, devices, gpu_ids)
                                    : answer->text;
       Answer& redacted = result.answers_to(query)[redactor.line(subject)];
       redacted = {answer->outcome, redact_answer(query, subject, text, arch, redactor)};

@@ -173,7 +173,8 @@ class TextRedactor::Scanner {
     if (numbers_ == Numbers::zero) return word == "0";
     if (word == "max" || word == "page") return peek(word.size()) == '_';  // else a person's name
     if (numbers_ == Numbers::all) {
-      return is_made_of(starts_with(word, "0x") ? word.substr(2) : word, hexadecimal_digits);
+      return is_board_id(word) ||
+             is_made_of(starts_with(word, "0x") ? word.substr(2) : word, hexadecimal_digits);
     }
     if (numbers_ == Numbers::models && is_model_word(word)) return true;
     const bool is_attached =

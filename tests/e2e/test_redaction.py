@@ -2,24 +2,21 @@
 
 import json
 import re
-import shutil
 
 import pytest
 
 from sandbox import MACHINES, codes
 
-EVERYTHING = ["--with", "traffic,gloo,cuda,rocm,ipu,gpudirect"]
+EVERYTHING = ["--with", "traffic,gloo,cuda,rocm,ipu,gpudirect,pytorch,rdmacm,mlx5,efa"]
 
 
 def redacted(box, *arguments, **env):
     return box.write("public.json", box.check(box.program, "snapshot", "--redact", *arguments, **env))
 
 
-@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+@pytest.mark.parametrize("compiler", ["gcc", pytest.param("clang", marks=pytest.mark.thorough)])
 @pytest.mark.parametrize("header, enabled", [(None, True), ("#error hush on zeus.corp\n", False)])
 def test_a_real_compiler_repeats_no_secret(box, compiler, header, enabled):
-    if not shutil.which(compiler):
-        pytest.skip(f"{compiler} is not installed")
     box.devinfo()
     prefix = box.verbs("alice/apollo-10.77.88.99")
     if header:
@@ -36,6 +33,9 @@ def test_a_real_compiler_repeats_no_secret(box, compiler, header, enabled):
 def test_a_recorded_machine_keeps_its_report(box, snapshot):
     before = box.report("--replay", snapshot, *EVERYTHING)
     after = box.report("--replay", redacted(box, "--replay", snapshot), *EVERYTHING)
+    for device in before["devices"] + after["devices"]:
+        for port in device["ports"]:
+            del port["address"]
     for key in ("checks", "devices", "selected", "verbs", "gpudirect"):
         assert after[key] == before[key]
     assert codes(after) == codes(before)

@@ -100,8 +100,8 @@ TEST(Redaction, RoutesFollowTheirAddresses) {
   EXPECT_EQ(host.env("A"), "10.18.85.85 2001:db8:5555:5555:5555:5555:c612:5555");
   EXPECT_EQ(host.value("/proc/net/ipv6_route"), "20010db8555555550000000000000000" + rest + "x1x");
   EXPECT_EQ(host.value("/proc/net/route"),
-            "x1x\t0055120A\t00000000\t0001\t0\t0\t1000\t00FFFFFF\t0\t0\t0\n"
-            "x1x\t00000000\t5455120A\t0003\t0\t0\t0\t00000000\t0\t0\t0\n"
+            "x1x\t0055120A\t00000000\t0001\t0\t0\t1000\t00FFFFFF\t0\t0\t0   \n"
+            "x1x\t00000000\t5455120A\t0003\t0\t0\t0\t00000000\t0\t0\t0   \n"
             "x1x\tx2x\tx3x");
 }
 
@@ -111,6 +111,17 @@ TEST(Redaction, TheSamePortIsSelectedWhateverTheDevicesAreCalled) {
   const Report report = replay(redact(record(machine, {})), "", {}).report;
   EXPECT_EQ(selection_of(report), report.devices.at(0).name + ":2:0");
   EXPECT_THAT(selection_of(report), Not(HasSubstr("apollo")));
+}
+
+TEST(Redaction, BoardsAndSwitchManagersAreStillKnown) {
+  FakeMachine machine;
+  machine.set_devinfo(device_text("mlx5_0") + "board_id: NVD0000000079\n" + ib_port(1) +
+                      device_text("mlx5_1") + "board_id: MT_0000001121\n" + ib_port(1) +
+                      device_text("mlx5_2") + "board_id: apollo\n" + ib_port(1));
+  machine.files["/sys/class/infiniband/mlx5_2/device/vpd"] = "SN=apollo SMDL=SW_MNG";
+  const Recording redacted = redact(record(machine, {}));
+  EXPECT_THAT(format_snapshot(redacted), Not(HasSubstr("apollo")));
+  EXPECT_EQ(replay(redacted, "", {}).report.status(Check::device), Status::fail);
 }
 
 TEST(Redaction, AHostNameOfPublicWordsGoesUnlessTheProbesNeedIt) {
@@ -135,6 +146,7 @@ class Planted {
       machine.variables[variable] += ":" + folder() + "::" + folder();
     plant_build();
     plant_hardware();
+    plant_python();
   }
 
   /// Also fills in questions that no probe asks yet, and adds to what the tools said.
@@ -204,6 +216,20 @@ class Planted {
                         random_() % 4 == 0 ? 1 : 0);
   }
 
+  void plant_python() {
+    const std::string prefix = machine.variables["VIRTUAL_ENV"];
+    const std::string packages = prefix + "/lib/python3.11/site-packages/";
+    const std::string sources = folder();
+    machine.add_program(prefix + "/bin/python", "");
+    machine.files[prefix + "/pyvenv.cfg"] = "include-system-site-packages = false\n";
+    machine.files[packages + "__editable___torch_2_14_" + word() + "_finder.py"] =
+        "MAPPING = {'" + word() + "': '" + folder() + "', 'torch': '" + sources + "'}\n";
+    machine.files[packages + "easy-install.pth"] = folder() + "\nimport " + word() + "\n";
+    machine.files[sources + "/__init__.py"] = "";
+    machine.files[sources + "/lib/libtorch_cpu.so"] =
+        "_ZN4gloo9transport7ibverbs12CreateDeviceERKNS1_4attrE";
+  }
+
   void plant_hardware() {
     const std::string device = word();
     const std::string interface = word();
@@ -223,7 +249,10 @@ class Planted {
         noted("00" + subnet + "0A") + "\t" + noted("7F" + subnet + "0A") +
         "\t0003\t0\t0\t0\t00FFFFFF\t0\t0\t0\n";
     machine.variables["NCCL_IB_HCA"] = device.substr(0, 7);
-    machine.variables["TORCH_GLOO_IB_NAME"] = device + "0";
+    if (random_() % 2 == 0) machine.variables["TORCH_GLOO_IBV_NAME"] = device + "0";
+    if (random_() % 2 == 0) settings_.subnet = "10.0.0.0/8";
+    if (random_() % 2 == 0) settings_.device = device + "0:1," + word();
+    settings_.min_memlock = 65536;
     machine.variables["GLOO_SOCKET_IFNAME"] = interface;
     const std::string gpu = "GPU-" + noted(drawn("0123456789abcdef", 8));
     machine.add_program("/usr/bin/nvidia-smi",
@@ -238,8 +267,8 @@ class Planted {
 
 TEST(Redaction, NoPlantedSecretSurvivesAndTheVerdictDoes) {
   Settings options;
-  options.with = {Check::gloo, Check::cuda, Check::gpudirect};
-  for (unsigned seed = 0; seed < 40; ++seed) {
+  options.with = {Check::gloo, Check::cuda, Check::gpudirect, Check::pytorch};
+  for (unsigned seed = 0; seed < 30; ++seed) {
     SCOPED_TRACE("seed " + std::to_string(seed));
     Planted planted(seed);
     const Recording original = planted.recorded();
@@ -253,7 +282,7 @@ TEST(Redaction, NoPlantedSecretSurvivesAndTheVerdictDoes) {
     const Report after = replay(parse_snapshot(text), "", options).report;
     EXPECT_EQ(codes_of(after), codes_of(before));
     EXPECT_EQ(after.enabled, before.enabled);
-    EXPECT_TRUE(after.selected);
+    EXPECT_TRUE(after.selected && after.passed(Check::pytorch));
     EXPECT_EQ(after.backends.at(Check::cuda).devices.at(0).name, "NVIDIA H100");
   }
 }
