@@ -1,13 +1,15 @@
 #include "detect/recorded.h"
 
+#include <exception>
+
+#include "detect/examine.h"
 #include "detect/gather.h"
+#include "detect/parallel.h"
 #include "detect/settings.h"
 #include "host/live_host.h"
 #include "ibdetect/detect.h"
 #include "snapshot/file.h"
 #include "support/path.h"
-
-#include "detect/examine.h"
 
 namespace ibdetect {
 namespace {
@@ -20,8 +22,8 @@ Settings settings_of(const Recording& recording, const std::string& path, const 
   }
 }
 
-Machine examine_target(const std::string& path, const Settings& settings) {
-  const Recording recording = read_snapshot(path);
+Machine examine_target(const Recording& recording, const std::string& path,
+                       const Settings& settings) {
   Settings question = settings;
   question.mode = Mode::automatic;
   question.stop_early = false;
@@ -52,15 +54,49 @@ Strings snapshot_paths(const Strings& paths) {
   return files;
 }
 
+Strings read_snapshots(const Strings& files,
+                       const std::function<void(std::size_t, const Recording&)>& use) {
+  std::vector<std::exception_ptr> failures(files.size());
+  std::vector<char> starved(files.size());  // not of bool, whose elements share their bytes
+  const auto read_one = [&](std::size_t at) {
+    starved[at] = 0;
+    try {
+      use(at, read_snapshot(files[at]));
+    } catch (const std::bad_alloc&) {
+      starved[at] = 1;
+    } catch (...) {
+      failures[at] = std::current_exception();
+    }
+  };
+  in_parallel(files.size(), read_one);
+  Strings errors(files.size());
+  // Another file may have held the memory, so each gets a second try on its own.
+  for (std::size_t at = 0; at < files.size(); ++at) {
+    if (starved[at] != 0) read_one(at);
+    if (starved[at] != 0) errors[at] = files[at] + ": there is not enough memory to read it";
+    try {
+      if (failures[at]) std::rethrow_exception(failures[at]);
+    } catch (const Error& error) {
+      errors[at] = error.what();
+    }
+  }
+  return errors;
+}
+
 Examination replay(const Recording& recording, const std::string& path, const Settings& given) {
   ReplayHost host(recording);
   return examine(host, settings_of(recording, path, given));
 }
 
 std::vector<Machine> examine_targets(const Settings& settings) {
-  std::vector<Machine> targets;
-  for (const std::string& path : snapshot_paths(settings.target))
-    targets.push_back(examine_target(path, settings));
+  const Strings files = snapshot_paths(settings.target);
+  std::vector<Machine> targets(files.size());
+  const auto examine_one = [&](std::size_t at, const Recording& recording) {
+    targets[at] = examine_target(recording, files[at], settings);
+  };
+  for (const std::string& error : read_snapshots(files, examine_one)) {
+    if (!error.empty()) throw Error(error);
+  }
   return targets;
 }
 

@@ -61,7 +61,7 @@ class SnapshotEvents {
       if (!ending) return misplaced();
       run_->ending = static_cast<Ending>(*ending);
     } else if (depth_ == 2 && path_[0] == "settings") {
-      count_entry();
+      count_entries(1);
       recording_.settings[path_[1]] = text;
     } else if (at(1, "format")) {
       is_ours_ = text == snapshot_format;
@@ -119,7 +119,7 @@ class SnapshotEvents {
                           excerpt(after(what.substr(0, what.find("; last read")), "] ")));
   }
 
-  void finish() const {
+  void finish() {
     if (!is_ours_) throw Error(not_a_snapshot);
     if (version_ > snapshot_version) {
       throw Error("its format version " + std::to_string(version_) +
@@ -128,6 +128,7 @@ class SnapshotEvents {
     if (version_ == 0) throw Error("it is damaged: it has no valid format_version");
     if (!damage_.empty()) throw Error("it is damaged: unexpected value at " + damage_);
     if (!has_host_) throw Error("it is damaged: it has no host section");
+    count_list_items();
   }
 
  private:
@@ -138,12 +139,26 @@ class SnapshotEvents {
     return depth_ == depth && path_.at(depth - 1) == name;
   }
 
-  void count_entry() {
-    if (++entries_ > most_entries) throw Error("it is too large: it has over 500,000 entries");
+  void count_entries(std::size_t count) {
+    entries_ += count;
+    if (entries_ > most_entries) throw Error("it is too large: it has over 500,000 entries");
+  }
+
+  /// The probes make several paths of each name in a listing, and of each folder in a variable.
+  void count_list_items() {
+    const auto separates = [](char c) { return c == '\n' || c == ':' || c == ';'; };
+    for (const auto& entry : recording_.answers_to(Query::env)) {
+      const std::string& text = entry.second.text;
+      count_entries(static_cast<std::size_t>(std::count_if(text.begin(), text.end(), separates)));
+    }
+    for (const auto& entry : recording_.answers_to(Query::list)) {
+      const std::string& text = entry.second.text;
+      count_entries(static_cast<std::size_t>(std::count(text.begin(), text.end(), '\n')));
+    }
   }
 
   void begin_entry() {
-    count_entry();
+    count_entries(1);
     answer_ = query_ ? &(recording_.answers.at(*query_)[path_[2]] = {}) : nullptr;
     run_ = path_[1] == "run" ? &(recording_.runs[path_[2]] = {}) : nullptr;
   }
