@@ -1,5 +1,7 @@
 """The commands that write or read snapshots."""
 
+import json
+import re
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
@@ -10,14 +12,27 @@ from measure import Job, Row, Trial
 from workspace import Workspace
 
 
+def routed_snapshot(space: Workspace) -> str:
+    """A real snapshot, in which each adapter is on a subnet 10.RAIL.0.0/16 of its own."""
+    snapshot = json.loads(space.output(space.program, "snapshot", "--devinfo", space.eight_adapters))
+    texts = snapshot["host"]["text"]
+    texts["/proc/net/route"] = [f"eth{rail} 0000{rail:02X}0A 00000000 0001 0 0 0 0000FFFF 0 0 0"
+                                for rail in range(8)]
+    for path in texts:
+        if rail := re.search(r"mlx5_(\d)/ports/1/gid_attrs/ndevs/", path):
+            texts[path] = f"eth{rail[1]}"
+    return re.sub(r"198\.18\.(\d)\.(\d)", r"10.\1.HOST\2", json.dumps(snapshot, indent=1))
+
+
 def make_nodes(space: Workspace, count: int) -> Path:
-    """Copies of a real snapshot, each with its own name and GUIDs, and a few with a fault."""
-    snapshot = space.output(space.program, "snapshot", "--devinfo", space.eight_adapters)
-    before, key, rest = snapshot.partition('"hostname": "')
+    """Copies of a real snapshot, each with its own name and addresses, and a few with a fault."""
+    before, key, rest = routed_snapshot(space).partition('"hostname": "')
     after = rest[rest.index('"'):]
     for number in range(count):
         name = f"node{number:05}"
         text = f"{before}{key}{name}{after}".replace(GUID, f"0200:5e10:{number:04x}")
+        for host in (1, 2):
+            text = text.replace(f"HOST{host}", f"{number // 100}.{number % 100 * 2 + host}")
         if number % 50 == 1:
             text = text.replace(FIRMWARE, "28.36.1010")
         if number % 97 == 2:
@@ -38,9 +53,15 @@ def one_machine(space: Workspace) -> Iterator[Trial]:
     def reading(name: str, *arguments: str | Path) -> Job:
         return Job(name, [space.program, *arguments], prints=ENABLED)
 
+    homes = ":".join(f"/home/person{number}/bin" for number in range(300))
+    crowded = Job("`snapshot`", [space.program, "snapshot"], {"PATH": f"/usr/bin:{homes}"})
+    redacting = Job("`snapshot --redact`, 300 home folders", [*crowded.argv, "--redact"],
+                    crowded.env, prints="/home/x300x")
+
     yield Trial([
         Row(command_job(space, "snapshot", "mlx5_7"), [link]),
         Row(command_job(space, "snapshot --redact", "mlx5_7"), [link]),
+        Row(redacting, [crowded]),
         Row(reading("`--replay`, 8 adapters", "--replay", node), [live], 0.1),
         Row(reading("`--target`, 1 node", "--target", node), [link], CLI_GOAL),
         Row(reading("`--target`, 100 nodes", "--target", nodes), [link]),

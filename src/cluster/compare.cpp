@@ -1,14 +1,12 @@
 #include "cluster/compare.h"
 
-#include <future>
 #include <mutex>
-#include <thread>
 
+#include "cluster/network_node.h"
 #include "detect/recorded.h"
 #include "detect/settings.h"
 #include "ibdetect/detect.h"
 #include "model/checks.h"
-#include "snapshot/file.h"
 #include "support/path.h"
 
 namespace ibdetect {
@@ -18,16 +16,28 @@ struct Node {
   std::string file;
   std::string host;
   const Profile* profile = nullptr;  ///< null if the file could not be read
-  std::string trouble;               ///< why not, or what the machine falls short of
+  std::string shortfall;
+  NetworkNode network;
 };
+
+/// The first cause: a port fails for want of a device. In mode off that check has no result of its
+/// own, and its findings say why.
+std::string reason_for(const Report& report, Check check) {
+  for (const auto& [cause, result] : report.checks) {
+    if (cause == check || !rests_on(check, cause) || result.status == Status::pass) continue;
+    if (result.status != Status::skipped) return result.summary;
+    for (const Finding& finding : report.findings) {
+      if (finding.check == cause && finding.severity == Severity::error) return finding.message;
+    }
+  }
+  return report.checks.at(check).summary;
+}
 
 std::string shortfall(const Report& report) {
   Strings unmet;
   for (const auto& [check, result] : report.checks) {
     if (report.requirements_met || !result.deciding || result.status == Status::pass) continue;
-    const bool blames_device = check == Check::port && !report.passed(Check::device);
-    unmet.push_back(to_string(check) +
-                    (": " + (blames_device ? report.checks.at(Check::device) : result).summary));
+    unmet.push_back(to_string(check) + (": " + reason_for(report, check)));
   }
   return join(unmet, "; ");
 }
@@ -50,71 +60,69 @@ Strings name_nodes(const std::vector<Node>& nodes) {
   return names;
 }
 
-std::vector<Node> list_nodes(const Strings& paths, Comparison& comparison) {
-  std::vector<Node> nodes;
+Strings list_files(const Strings& paths, Comparison& comparison) {
+  Strings files;
   for (const std::string& path : paths) {
     try {
-      for (const std::string& file : snapshot_paths({path}))
-        nodes.push_back({file, {}, nullptr, {}});
+      append(files, snapshot_paths({path}));
     } catch (const Error& error) {
       comparison.unreadable.push_back({name_of(path), path, error.what()});
     }
   }
-  return nodes;
+  return files;
+}
+
+Settings question_for_each(const Settings& options) {
+  Settings question = options;
+  question.mode = options.mode.value_or(Mode::automatic);
+  for (const BackendInfo& backend : backend_table) question.with.push_back(backend.check);
+  for (const Check check : {Check::traffic, Check::gpudirect, Check::fabric})
+    question.with.push_back(check);
+  recorded_settings(question, {});  // a bad option is nobody's file's fault
+  return question;
 }
 
 }  // namespace
 
 Comparison compare_snapshots(const Strings& paths, const Settings& options,
                              const Progress& progress) {
-  Settings question = options;
-  question.mode = options.mode.value_or(Mode::automatic);
-  for (const BackendInfo& backend : backend_table) question.with.push_back(backend.check);
-  recorded_settings(question, {});  // a bad option is nobody's file's fault
-
+  const Settings question = question_for_each(options);
   Comparison comparison;
-  std::vector<Node> nodes = list_nodes(paths, comparison);
+  const Strings files = list_files(paths, comparison);
+  std::vector<Node> nodes(files.size());
+  for (std::size_t at = 0; at < files.size(); ++at) nodes[at].file = files[at];
+
   std::map<Profile, Strings> names_by_profile;
   std::mutex mutex;
   std::size_t done = 0;
-  std::atomic<std::size_t> next{0};
-  const auto work = [&] {
-    for (std::size_t at = next++; at < nodes.size(); at = next++) {
-      Node& node = nodes[at];
-      std::optional<Profile> profile;
-      try {
-        const Recording recording = read_snapshot(node.file);
-        const Report report = replay(recording, node.file, question).report;
-        node.host = excerpt(ReplayHost(recording).system("hostname"));
-        node.trouble = shortfall(report);
-        profile = profile_of(report);
-      } catch (const Error& error) {
-        node.trouble = error.what();
-      }
-      const std::lock_guard lock(mutex);
-      if (profile) node.profile = &names_by_profile.try_emplace(std::move(*profile)).first->first;
-      progress(++done, nodes.size());
-    }
-  };
-  constexpr std::size_t most_threads = 8;
-  std::vector<std::future<void>> helpers(
-      std::clamp<std::size_t>(
-          std::min<std::size_t>(std::thread::hardware_concurrency(), nodes.size()), 1,
-          most_threads) -
-      1);
-  for (auto& helper : helpers) helper = std::async(work);
-  work();
-  for (auto& helper : helpers) helper.get();
+  const Strings errors = read_snapshots(files, [&](std::size_t at, const Recording& recording) {
+    Node& node = nodes[at];
+    const Examination examination = replay(recording, node.file, question);
+    node.host = excerpt(ReplayHost(recording).system("hostname"));
+    node.shortfall = shortfall(examination.report);
+    node.network = network_node(examination, node.host);
+    Profile profile = profile_of(examination);
+    const std::lock_guard lock(mutex);
+    node.profile = &names_by_profile.try_emplace(std::move(profile)).first->first;
+    progress(++done, files.size());
+  });
+  if (done < files.size()) progress(files.size(), files.size());
 
   const Strings names = name_nodes(nodes);
+  NetworkNodes network;
   for (std::size_t at = 0; at < nodes.size(); ++at) {
-    const Node& node = nodes[at];
-    if (node.profile != nullptr) names_by_profile.at(*node.profile).push_back(names[at]);
-    if (node.trouble.empty()) continue;
-    (node.profile == nullptr ? comparison.unreadable : comparison.falling_short)
-        .push_back({names[at], node.file, node.trouble});
+    Node& node = nodes[at];
+    if (node.profile == nullptr) {
+      comparison.unreadable.push_back({names[at], node.file, errors[at]});
+      continue;
+    }
+    names_by_profile.at(*node.profile).push_back(names[at]);
+    if (!node.shortfall.empty())
+      comparison.falling_short.push_back({names[at], node.file, node.shortfall});
+    network.emplace_back(std::move(node.network)).name = names[at];
   }
   comparison.groups = group_machines(names_by_profile);
+  comparison.network = judge_network(network);
   return comparison;
 }
 

@@ -1,5 +1,6 @@
 #include "cluster/comparison.h"
 
+#include "cluster/network_node.h"
 #include "model/checks.h"
 
 namespace ibdetect {
@@ -32,6 +33,17 @@ const char* verdict_word(const Report& report) {
   return report.undecided ? "undecided" : "disabled";
 }
 
+/// AMD's kernel driver gives every GPU the same name.
+std::string model_of(const Accelerator& device) {
+  return starts_with(device.architecture, "gfx") ? device.architecture : device.name;
+}
+
+std::string peer_memory_of(const Facts& facts) {
+  const auto modules = facts.machines.empty() ? std::nullopt : facts.machines[0].peer_memory;
+  if (!modules) return "unknown";
+  return distinct(split(modules->nvidia + " " + modules->amd, " "));
+}
+
 void profile_ports(const Report& report, Profile& profile) {
   Strings rates;
   Strings links;
@@ -56,11 +68,14 @@ void profile_ports(const Report& report, Profile& profile) {
   profile.fields["firmware"] = tally(firmware);
   profile.summary += ", " + count_of(rates.size(), "active port");
   if (!rates.empty()) profile.summary += " (" + distinct(links) + "; " + distinct(rates) + ")";
+  if (!rates.empty() && report.status(Check::port) == Status::fail)
+    profile.summary += ", but the port check fails";
 }
 
 }  // namespace
 
-Profile profile_of(const Report& report) {
+Profile profile_of(const Examination& examination) {
+  const Report& report = examination.report;
   Profile profile;
   auto& fields = profile.fields;
   profile.summary = fields["verdict"] = verdict_word(report);
@@ -82,7 +97,13 @@ Profile profile_of(const Report& report) {
     fields[name + " version"] = or_else(backend.version, "none");
     fields[name + " driver version"] = or_else(backend.driver_version, "none");
     fields[name + " devices"] = std::to_string(backend.devices.size());
+    Strings models;
+    for (const Accelerator& device : backend.devices) models.push_back(model_of(device));
+    fields[name + " models"] = tally(models);
   }
+  fields["peer-memory module"] = peer_memory_of(examination.facts);
+  // A test that was not recorded is no difference.
+  fields["traffic test"] = has_failed_traffic_test(examination) ? "failed" : "no failure";
   return profile;
 }
 

@@ -4,7 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "ibdetect/report.h"
+#include "cluster/network.h"
+#include "model/examination.h"
 #include "support/text.h"
 
 namespace ibdetect {
@@ -17,7 +18,7 @@ struct Profile {
   bool operator<(const Profile& other) const { return fields < other.fields; }
 };
 
-Profile profile_of(const Report& report);
+Profile profile_of(const Examination& examination);
 
 struct Difference {
   std::string field;
@@ -39,10 +40,12 @@ struct NodeNote {
 
 struct Comparison {
   std::vector<Group> groups;  ///< the largest first
+  NetworkVerdict network;
   std::vector<NodeNote> falling_short;
   std::vector<NodeNote> unreadable;
 
-  [[nodiscard]] bool alike() const { return groups.size() == 1; }
+  /// Nodes that cannot reach each other are never called alike.
+  [[nodiscard]] bool alike() const { return groups.size() == 1 && network.faults.empty(); }
 };
 
 std::vector<Group> group_machines(const std::map<Profile, Strings>& names_by_profile);

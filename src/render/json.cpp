@@ -1,30 +1,8 @@
-#include <nlohmann/json.hpp>
-
-#include "render/comparison.h"
+#include "render/json_support.h"
 #include "render/render.h"
 
 namespace ibdetect {
 namespace {
-
-using Json = nlohmann::ordered_json;
-
-Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
-
-template <class Value>
-Json value_or_null(const std::optional<Value>& value) {
-  return value ? Json(*value) : Json();
-}
-
-template <class Items, class Convert>
-Json array_of(const Items& items, Convert convert) {
-  Json array = Json::array();
-  for (const auto& item : items) array.push_back(convert(item));
-  return array;
-}
-
-std::string dump(const Json& document) {
-  return document.dump(2, ' ', true, Json::error_handler_t::replace) + "\n";
-}
 
 Json selection_json(const std::optional<Selection>& selection) {
   if (!selection) return nullptr;
@@ -97,20 +75,6 @@ Json finding_json(const Finding& finding) {
           {"fix", finding.fix}};
 }
 
-Json node_json(const NodeNote& note) {
-  return {{"name", note.name}, {"file", note.file}, {"reason", note.text}};
-}
-
-Json group_json(const Group& group) {
-  const auto difference_json = [](const Difference& difference) {
-    return Json{
-        {"field", difference.field}, {"value", difference.value}, {"usual", difference.usual}};
-  };
-  return {{"machines", group.names},
-          {"summary", group.summary},
-          {"differences", array_of(group.differences, difference_json)}};
-}
-
 }  // namespace
 
 std::string render_json(const Report& report) {
@@ -145,14 +109,6 @@ std::string render_json(const Report& report) {
     document["gpudirect"] = array_of(report.gpudirect, route_json);
   document["findings"] = array_of(report.findings, finding_json);
   return dump(document);
-}
-
-std::string render_json(const Comparison& comparison) {
-  return dump({{"schema", 1},
-               {"alike", comparison.alike()},
-               {"groups", array_of(comparison.groups, group_json)},
-               {"falling_short", array_of(comparison.falling_short, node_json)},
-               {"unreadable", array_of(comparison.unreadable, node_json)}});
 }
 
 }  // namespace ibdetect

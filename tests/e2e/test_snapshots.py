@@ -151,6 +151,7 @@ def test_compare_names_the_odd_ones_and_how_they_differ(box):
     assert "50 Gb/s (usual: 200 Gb/s)" in box.run("compare", "nodes").stdout
 
 
+@pytest.mark.thorough
 def test_collection_by_mpirun_with_a_host_name_for_each_rank(box):
     if box.call("unshare", "-ru", "true").returncode != 0:
         pytest.skip("this user cannot make a UTS namespace")

@@ -167,9 +167,9 @@ void require_comparable(const Report& report) {
   other.devices.clear();
   other.backends.clear();
   std::map<Profile, Strings> machines;
-  machines[profile_of(report)].emplace_back("one");
-  machines[profile_of(other)].emplace_back("other");
-  const Comparison comparison{group_machines(machines), {}, {}};
+  machines[profile_of({{}, {}, report})].emplace_back("one");
+  machines[profile_of({{}, {}, other})].emplace_back("other");
+  const Comparison comparison{group_machines(machines), {}, {}, {}};
   require(!report.passed(Check::device) || !comparison.alike(), "losing devices is a difference");
   require_clean(render_text(comparison), "a comparison");
   require(json::accept(render_json(comparison)), "a comparison is valid JSON");
