@@ -139,7 +139,7 @@ class Leader {
       if (!names) throw_unusable(self_, "list", inbox_, ENOENT);
       for (const std::string& name : *names) {
         const std::string sender(after(name, "."));
-        const std::size_t rank = leading_number(sender).value_or(roster_.size());
+        const std::size_t rank = writer_of(name);
         if (rank >= roster_.size()) continue;
         refuse_twin(rank, sender);
         if (!starts_with(name, prefix) || awaited_.count(rank) == 0) continue;
@@ -153,6 +153,13 @@ class Leader {
       }
       keep_alive();
     } while (!awaited_.empty() && wait.again());
+  }
+
+  /// The rank in a name of the form ROUND.RANK.TOKEN. Any other name gives no rank of this launch.
+  [[nodiscard]] std::size_t writer_of(const std::string& name) const {
+    const Strings parts = split(name, ".");
+    const bool is_mail = parts.size() == 3 && parts[2].size() == self_.token.size();
+    return is_mail ? leading_number(parts[1]).value_or(most_ranks) : most_ranks;
   }
 
   void refuse_twin(std::size_t rank, const std::string& sender) const {
@@ -184,8 +191,7 @@ class Leader {
   /// A rank removes its mail when it has read the verdict. False if one has not done so in time.
   bool await_departures() {
     const auto stays = [this](const std::string& name) {
-      const std::string sender(after(name, "."));
-      const std::size_t rank = leading_number(sender).value_or(roster_.size());
+      const std::size_t rank = writer_of(name);
       return rank < roster_.size() && silent_.count(rank) == 0;
     };
     // A launcher that interrupts its ranks kills them soon after.

@@ -1,0 +1,92 @@
+"""Counts the rounds and the file operations of the `fabric` check as a job grows.
+
+Every rank is a process on this machine, with stand-ins for ibv_devinfo and the traffic program.
+A file operation is a system call that names a path in the shared folder, as strace sees it. The
+time is mostly that of starting so many processes here, and says little about a cluster.
+"""
+
+import argparse
+import json
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from table import line_of
+from workspace import BENCH_DIR, BenchError, Workspace
+
+STAND_INS = BENCH_DIR.parent / "tests" / "launch"
+# Linear growth keeps the operations for each rank level. Polling makes them vary somewhat.
+MOST_GROWTH = 1.5
+
+
+@dataclass
+class Cost:
+    rounds: int
+    operations: int
+    seconds: float
+
+
+def launch(space: Workspace, ranks: int, per_node: int) -> Cost:
+    work = Path(tempfile.mkdtemp(dir=space.root))
+    peers = work / "peers"
+    peers.mkdir()
+    env = space.env | {
+        "IBDETECT_DEVINFO": str(STAND_INS / "devinfo.sh"), "IBDETECT_MIN_MEMLOCK": "64K",
+        "IBDETECT_TRAFFIC_PROGRAM": str(STAND_INS / "traffic.sh"), "IBDETECT_TIMEOUT": "120",
+        "SLURM_JOB_ID": "1", "SLURM_STEP_ID": "0", "SLURM_STEP_NUM_TASKS": str(ranks)}
+    start = time.perf_counter()
+    processes = []
+    for rank in range(ranks):
+        node = f"node{rank // per_node}"
+        with (work / f"report{rank}").open("w") as report:
+            processes.append(subprocess.Popen(
+                ["strace", "-f", "--seccomp-bpf", "-e", "trace=%file", "-o", f"{work}/trace{rank}",
+                 space.program, "check", "--format", "json", "--peers", str(peers)], stdout=report,
+                env=env | {"SLURM_PROCID": str(rank), "SLURMD_NODENAME": node, "NODE": node}))
+    statuses = {process.wait() for process in processes}
+    seconds = time.perf_counter() - start
+
+    summary = json.loads((work / "report0").read_text())["checks"]["fabric"]["summary"]
+    rounds = re.search(r"in (\d+) rounds", summary)
+    if statuses != {0} or not rounds or any(peers.iterdir()):
+        raise BenchError(f"{ranks} ranks ended with {statuses}, or left files: {summary}")
+    operations = sum(str(peers) in line and "execve" not in line
+                     for trace in work.glob("trace*") for line in trace.read_text().splitlines())
+    return Cost(int(rounds[1]), operations, seconds)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__,
+                                     formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("prefix", type=Path, help="where a Release build is installed")
+    parser.add_argument("ranks", type=int, nargs="*", default=[64, 256, 1024])
+    arguments = parser.parse_args()
+    print(line_of("Ranks", "Nodes", "Rounds", "File operations", "For each rank", "Time", "Met"))
+    print("|--:|--:|--:|--:|--:|--:|---|", flush=True)
+    missed = False
+    with tempfile.TemporaryDirectory(prefix="ib-detect-bench.") as folder:
+        space = Workspace(Path(folder), arguments.prefix.resolve())
+        for per_node in (1, 8):
+            goal = None
+            for ranks in arguments.ranks:
+                cost = launch(space, ranks, per_node)
+                each = cost.operations / ranks
+                goal = goal or (cost.rounds, MOST_GROWTH * each)
+                met = cost.rounds == goal[0] and each <= goal[1]
+                missed = missed or not met
+                print(line_of(f"{ranks:,}", f"{ranks // per_node:,}", str(cost.rounds),
+                              f"{cost.operations:,}", f"{each:.0f}", f"{cost.seconds:.1f} s",
+                              "yes" if met else "**no**"), flush=True)
+    return 1 if missed else 0
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(main())
+    except (BenchError, OSError) as error:
+        print(f"bench/fabric.py: {error}", file=sys.stderr)
+        sys.exit(2)
