@@ -6,8 +6,8 @@ time is mostly that of starting so many processes here, and says little about a 
 """
 
 import argparse
-import json
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -36,8 +36,11 @@ def launch(space: Workspace, ranks: int, per_node: int) -> Cost:
     peers.mkdir()
     env = space.env | {
         "IBDETECT_DEVINFO": str(STAND_INS / "devinfo.sh"), "IBDETECT_MIN_MEMLOCK": "64K",
-        "IBDETECT_TRAFFIC_PROGRAM": str(STAND_INS / "traffic.sh"), "IBDETECT_TIMEOUT": "120",
-        "SLURM_JOB_ID": "1", "SLURM_STEP_ID": "0", "SLURM_STEP_NUM_TASKS": str(ranks)}
+        "IBDETECT_TIMEOUT": "120", "SLURM_JOB_ID": "1", "SLURM_STEP_ID": "0",
+        "SLURM_STEP_NUM_TASKS": str(ranks)}
+    # ib-detect runs the traffic program that lies beside it.
+    program = shutil.copy(space.program, work)
+    (work / "ib-detect-traffic").symlink_to(STAND_INS / "traffic.sh")
     start = time.perf_counter()
     processes = []
     for rank in range(ranks):
@@ -45,12 +48,12 @@ def launch(space: Workspace, ranks: int, per_node: int) -> Cost:
         with (work / f"report{rank}").open("w") as report:
             processes.append(subprocess.Popen(
                 ["strace", "-f", "--seccomp-bpf", "-e", "trace=%file", "-o", f"{work}/trace{rank}",
-                 space.program, "check", "--format", "json", "--peers", str(peers)], stdout=report,
+                 program, "check", "--mode", "off", "--peers", str(peers)], stdout=report,
                 env=env | {"SLURM_PROCID": str(rank), "SLURMD_NODENAME": node, "NODE": node}))
     statuses = {process.wait() for process in processes}
     seconds = time.perf_counter() - start
 
-    summary = json.loads((work / "report0").read_text())["checks"]["fabric"]["summary"]
+    summary = " ".join((work / "report0").read_text().split())
     rounds = re.search(r"in (\d+) rounds", summary)
     if statuses != {0} or not rounds or any(peers.iterdir()):
         raise BenchError(f"{ranks} ranks ended with {statuses}, or left files: {summary}")

@@ -109,8 +109,8 @@ class Trial {
       }
       for (std::size_t end = 0; end < lines.size(); ++end) {
         if (lines[end].empty() || failed(links[end / 2])) continue;
-        links[end / 2].failure = "from " + nodes_[node_at(links, end)].name + " to " +
-                                 nodes_[node_at(links, end ^ 1U)].name + ", " + lines[end];
+        links[end / 2].failure = lines[end] + " (from " + nodes_[node_at(links, end)].name +
+                                 " to " + nodes_[node_at(links, end ^ 1U)].name + ")";
       }
     }
     tested_.insert(tested_.end(), links.begin(), links.end());
@@ -133,7 +133,7 @@ class Trial {
         lines[end] = reply.lines.at(taken[node]++);
       } else {
         broken_.emplace(node, reply);
-        links[end / 2].failure = "on " + nodes_[node].name + ", " + reply.failure;
+        links[end / 2].failure = reply.failure + " (on " + nodes_[node].name + ")";
       }
     }
     return lines;

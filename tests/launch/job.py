@@ -16,6 +16,8 @@ HERE = Path(__file__).resolve().parent
 UNSHARE = ["unshare", *([] if os.geteuid() == 0 else ["--map-root-user"])]
 # Long enough for any loaded machine. A test that passes never waits for it.
 PATIENCE = 120
+# For the rank whose deadline is under test. Its stand-in for ibv_devinfo must also end within it.
+SHORT = 3
 
 
 def wait_until(condition: Callable[[], object]) -> None:
@@ -38,7 +40,8 @@ class Ending:
 
     @property
     def summary(self) -> str:
-        return str(self.report["checks"]["fabric"]["summary"])
+        findings = self.report["findings"]
+        return str(next(each["message"] for each in findings if each["check"] == "fabric"))
 
     def assert_stopped(self, code: str, cause: str, nodes: Sequence[str], status: int = 1) -> None:
         assert self.status == status, self.stdout + self.stderr
@@ -56,13 +59,18 @@ class Job:
         self.peers.mkdir()
         self.starts = box.write("starts")
         self.processes: list[subprocess.Popen[str]] = []
-        box.env |= {"IBDETECT_DEVINFO": str(HERE / "devinfo.sh"),
-                    "IBDETECT_TRAFFIC_PROGRAM": str(HERE / "traffic.sh"),
+        # ib-detect runs the traffic program that lies beside it.
+        program = box.root / "bin" / "ib-detect"
+        program.parent.mkdir()
+        os.link(box.program, program)
+        program.with_name("ib-detect-traffic").symlink_to(HERE / "traffic.sh")
+        box.env |= {"PATH": "/usr/bin:/bin", "IBDETECT_DEVINFO": str(HERE / "devinfo.sh"),
                     "IBDETECT_MIN_MEMLOCK": "64K", "IBDETECT_TIMEOUT": str(PATIENCE),
                     "STARTS": str(self.starts)}
-        self.check = [str(box.program), "check", "--format", "json", "--peers", str(self.peers)]
+        self.check = [str(program), "check", "--mode", "off", "--peers", str(self.peers),
+                      "--format", "json"]
         # The job is to leave a file that is named after its node.
-        self.run = [str(box.program), "run", "--peers", str(self.peers), "--",
+        self.run = [str(program), "run", "--peers", str(self.peers), "--",
                     "sh", "-c", 'mktemp "$HOME/ran.$NODE.XXXXXX" >/dev/null']
 
     def start(self, rank: int, size: int, node: str = "", command: Sequence[str] = (),

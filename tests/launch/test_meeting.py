@@ -11,7 +11,7 @@ import signal
 
 import pytest
 
-from job import finish, wait_until
+from job import SHORT, finish, wait_until
 from sandbox import SANITIZED, codes
 
 # Holds the traffic program at its last step until the file `go` appears.
@@ -29,9 +29,9 @@ def test_every_rank_starts_and_nothing_is_left(job):
 
 
 def test_a_launch_of_one_rank_tests_its_node_against_itself(job):
-    (ending,) = job.launch(1)
+    (ending,) = job.launch(1, job.check[:-2])
     assert ending.status == 0
-    assert "one node" in ending.summary
+    assert "RDMA writes crossed within one node, in 4 rounds" in " ".join(ending.stdout.split())
     job.launch(1, DEAD="node0:mlx5_0")[0].assert_stopped("fabric-failed", "retry", ["node0"])
 
 
@@ -76,13 +76,13 @@ def test_a_rank_that_fails_its_own_checks_stops_the_others(job, bad):
 
 def test_a_rank_that_never_comes_is_named(job):
     waiting = job.start(1, 3)
-    for ending in finish(job.start(0, 3, IBDETECT_TIMEOUT=2), waiting):
+    for ending in finish(job.start(0, 3, IBDETECT_TIMEOUT=SHORT), waiting):
         ending.assert_stopped("rank-missing", "rank 2 did not come", [])
     assert job.left_behind() == []
 
 
 def test_ranks_that_see_different_folders_both_say_so(job):
-    endings = job.launch(2, setup="mount -t tmpfs none peers", IBDETECT_TIMEOUT=2)
+    endings = job.launch(2, setup="mount -t tmpfs none peers", IBDETECT_TIMEOUT=SHORT)
     for rank, ending in enumerate(endings):
         ending.assert_stopped("rank-missing", f"rank {1 - rank} did not come", [])
         assert "shared" in ending.stdout
@@ -93,7 +93,7 @@ def test_a_rank_that_dies_midway_is_named(job, victim, step):
     hasty = 1 if victim == 0 else 0
     ranks = {rank: job.start(rank, 3, BEFORE=f"[ $step != {step} ] || kill -9 $PPID"
                              if rank == victim else "") for rank in {0, 1, 2} - {hasty}}
-    ranks[hasty] = job.start(hasty, 3, IBDETECT_TIMEOUT=2)
+    ranks[hasty] = job.start(hasty, 3, IBDETECT_TIMEOUT=SHORT)
     assert finish(ranks.pop(victim))[0].status == -signal.SIGKILL
     for ending in finish(*ranks.values()):
         ending.assert_stopped("rank-lost", f"rank {victim} on node{victim}", [f"node{victim}"])
@@ -101,7 +101,7 @@ def test_a_rank_that_dies_midway_is_named(job, victim, step):
 
 def test_a_rank_that_dies_while_another_tests_for_it_is_named(job):
     tester, idle = job.start(1, 3, BEFORE=HOLD), job.start(2, 3, "node1")
-    leader = job.start(0, 3, IBDETECT_TIMEOUT=2)
+    leader = job.start(0, 3, IBDETECT_TIMEOUT=SHORT)
     wait_until((job.box.root / "held").exists)
     idle.kill()
     job.box.write("go")
@@ -123,7 +123,7 @@ def test_an_interrupted_rank_stops_the_others_at_once(job, victim):
 def test_rank_zero_does_not_start_once_another_rank_has_given_up_on_it(job):
     # Rank 1 has reported success, so only its verdict can keep the thawed rank 0 from starting.
     leader = job.start(0, 2, command=job.run, BEFORE=HOLD)
-    follower = job.start(1, 2, command=job.run, IBDETECT_TIMEOUT=2)
+    follower = job.start(1, 2, command=job.run, IBDETECT_TIMEOUT=SHORT)
     job.await_file("in/3.1.*")
     leader.send_signal(signal.SIGSTOP)
     assert finish(follower)[0].status == 1
@@ -146,9 +146,10 @@ def test_a_rank_that_stalls_after_its_last_reply_still_starts(job):
 
 
 @pytest.mark.parametrize("fault, cause", [
-    ({"IBDETECT_TRAFFIC_PROGRAM": "/bin/false"}, "gave no answer"),
+    ({"setup": "mkdir alone; ln bin/ib-detect alone; mount --bind alone bin"}, "was not found"),
+    ({"BEFORE": "echo no such library >&2; exit 127"}, "gave no answer: no such library"),
     ({"BEFORE": "kill -SEGV $$"}, "crashed with signal 11"),
-    ({"BEFORE": "[ $step != send ] || sleep 100", "IBDETECT_TIMEOUT": 2}, "no answer within 2 s"),
+    ({"BEFORE": "[ $step != send ] || sleep 100", "IBDETECT_TIMEOUT": SHORT}, "no answer within"),
 ])
 def test_a_node_that_cannot_be_tested_is_never_a_pass(job, fault, cause):
     for ending in finish(job.start(0, 2), job.start(1, 2, **fault)):
@@ -168,7 +169,7 @@ def test_files_of_a_killed_job_with_the_same_name_never_count(job, killed_at):
     assert statuses(job.launch(3)) == [0, 0, 0]
     assert sorted(job.peers.rglob("*")) == remains
     others = job.start(2, 3)
-    for ending in finish(job.start(0, 3, IBDETECT_TIMEOUT=2), others):
+    for ending in finish(job.start(0, 3, IBDETECT_TIMEOUT=SHORT), others):
         ending.assert_stopped("rank-missing", "rank 1 did not come", [])
 
 
