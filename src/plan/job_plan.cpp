@@ -32,8 +32,9 @@ class JobPlanner {
   JobPlan plan() {
     if (!report_.requirements_met) plan_.outcome = report_.outcome;
     const auto& machines = seen_.facts.machines;
-    plan_.uses_rdma =
-        report_.selected && !machines.empty() && pytorch_will_use_rdma(machines[0], seen_.settings);
+    const bool is_ready = plan_.outcome == Status::pass && report_.passed(Check::port);
+    const bool is_told = is_ready || (report_.selected && !users(variable::transport).empty());
+    plan_.uses_rdma = is_told && pytorch_will_use_rdma(machines.at(0), seen_.settings);
     refuse_a_transport_that_pytorch_lacks();
     describe_result();
     steer_pytorch();
@@ -116,13 +117,12 @@ class JobPlanner {
   }
 
   void steer_pytorch() {
-    const bool is_ready = plan_.outcome == Status::pass && report_.passed(Check::port);
     const bool may_name =
         report_.selected && report_.selected->port == 1 && seen_.settings.may_export_rdma();
     const Selection selected = may_name ? *report_.selected : Selection{};
     offer(variable::device, selected.device);
     offer(variable::gid_index, selected.gid_index ? std::to_string(*selected.gid_index) : "");
-    offer(variable::transport, plan_.uses_rdma && is_ready ? ibverbs_transport : "");
+    offer(variable::transport, plan_.uses_rdma ? ibverbs_transport : "");
     // PyTorch would take the interface's name as the device's, and refuses to connect lazily.
     // An interface that names the selected device already says what we would.
     if (users(variable::interface) != selected.device) set_aside(variable::interface);

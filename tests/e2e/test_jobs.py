@@ -98,6 +98,17 @@ def test_the_commands_python_beats_the_active_one(box):
         assert transport(box, *command, **active) == "tcp", command
 
 
+def test_a_script_that_picks_its_own_python_stays_on_tcp(box):
+    good, site = venv(box, "good")
+    add_torch(box, site, True)
+    active = {"PATH": f"{good.parent}:{box.env['PATH']}"}
+    show = 'echo "${GLOO_DEVICE_TRANSPORT-tcp}"'
+    plain = box.script("plain.sh", f"# conda activate is not needed\n{show}")
+    assert transport(box, plain, "--with", "module", **active) == "IBVERBS"
+    picky = box.script("picky.sh", f"true || . other/bin/activate\n{show}")
+    assert transport(box, picky, **active) == transport(box, "sh", picky, **active) == "tcp"
+
+
 @pytest.mark.parametrize("layout", ["pythonpath", "user", "shared", "path-file", "finder", "split"])
 @pytest.mark.parametrize("ibverbs", [True, False])
 def test_each_kind_of_install(box, layout, ibverbs):
