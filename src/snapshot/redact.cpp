@@ -49,7 +49,7 @@ void describe_hardware(const Report& report, Strings& verdict) {
                                report.selected->port == port.number;
       verdict.push_back(
           join({is_selected ? "the selected port:" : "a port:", port.state, port.link_layer,
-                figure(port.gid_index), figure(port.mtu), figure(port.rate_gbps)},
+                figure(port.gid_index), figure(port.mtu), figure(port.rate_gbps), port.passed_over},
                " "));
     }
   }

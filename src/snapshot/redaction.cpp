@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "probe/devinfo.h"
+#include "snapshot/device_names.h"
 #include "snapshot/public_words.h"
 #include "snapshot/route_redaction.h"
 
@@ -48,15 +48,20 @@ Numbers numbers_in_answer(Query query, std::string_view subject) {
   return is_figure ? Numbers::all : Numbers::small;
 }
 
-/// The same for a line of ibv_devinfo. A LID is an address, however small.
-Numbers numbers_in_devinfo(std::string_view line) {
+std::string redact_devinfo(std::string_view line, TextRedactor& redactor) {
   const std::string_view key = trim(line.substr(0, line.find(':')));
-  if (ends_with(key, "_lid")) return Numbers::zero;
+  if (ends_with(key, "_lid")) {
+    // A LID is an address, however small. 0 and 65535 say that there is none.
+    constexpr int permissive = 0xffff;
+    const int lid = leading_int(after(line, ":")).value_or(0);
+    return redactor.line(line.substr(0, line.find(':'))) + ":\t\t" +
+           std::to_string(lid == 0 || lid == permissive ? lid : 1);
+  }
   const bool is_figure =
       starts_with(key, "max_") || starts_with(key, "vendor_") ||
       ends_with_any(key, {"_ver", "_mtu", "_cap", "_caps", "_flags", "_flags2", "_flags_ex", "_len",
                           "_cntr", "_lmc", "_size", "_speed", "board_id"});
-  return is_figure ? Numbers::all : Numbers::small;
+  return redactor.line(line, is_figure ? Numbers::all : Numbers::small);
 }
 
 std::string redact_answer(Query query, std::string_view subject, const std::string& text,
@@ -78,83 +83,15 @@ std::string redact_answer(Query query, std::string_view subject, const std::stri
   });
 }
 
-bool lists_a_gpu(std::string_view purpose, std::string_view line) {
-  return starts_with(purpose, "nvidia-smi ") && std::count(line.begin(), line.end(), ',') >= 3;
-}
-
 std::string redact_output(std::string_view purpose, const std::string& text,
                           TextRedactor& redactor) {
   return change_lines(text, [&](std::string_view line) {
-    if (starts_with(purpose, "devinfo ")) return redactor.line(line, numbers_in_devinfo(line));
+    if (starts_with(purpose, "devinfo ")) return redact_devinfo(line, redactor);
     if (!lists_a_gpu(purpose, line)) return redactor.line(line);
     const std::size_t model = line.rfind(',') + 1;
     std::string columns = redactor.line(line.substr(0, model));
     return columns + redactor.line(line.substr(model), Numbers::models);
   });
-}
-
-Strings device_names(const Recording& recording) {
-  Strings names = ReplayHost(recording).list("/sys/class/infiniband");
-  for (const auto& [purpose, run] : recording.runs) {
-    if (!starts_with(purpose, "devinfo ")) continue;
-    for (const DeviceFacts& device : parse_devinfo(run).devices) names.push_back(device.name);
-  }
-  std::sort(names.begin(), names.end(), natural_less);
-  names.erase(std::unique(names.begin(), names.end()), names.end());
-  return names;
-}
-
-/// Among equal ports the first name wins, so where the aliases would sort differently from the
-/// names, every device gets an alias. Returns whether any name changes.
-bool rename_devices(const Strings& names, TextRedactor& redactor) {
-  Strings renamed;
-  for (const std::string& name : names) renamed.push_back(redactor.line(name));
-  if (std::is_sorted(renamed.begin(), renamed.end(), natural_less)) return renamed != names;
-  for (const std::string& name : names) redactor.replace_name(name, redactor.alias(name + " "));
-  return true;
-}
-
-/// The ids of the GPUs, as CUDA_VISIBLE_DEVICES spells them. A Jetson prints its id with no prefix,
-/// and is then known by the id's shape, so that one gets a stand-in of the same shape.
-Strings rename_gpus(const Recording& recording, TextRedactor& redactor) {
-  Strings ids;
-  for (const auto& [purpose, run] : in_order(recording.runs)) {
-    for (const std::string& line : split(run->out, "\n")) {
-      if (!lists_a_gpu(purpose, line)) continue;
-      const std::string id = line.substr(0, line.find(','));
-      ids.push_back(starts_with(id, "GPU-") ? id : "GPU-" + id);
-      if (id.find_first_not_of("0123456789abcdef") == 8 && id[8] == '-')
-        redactor.replace_name(id, std::to_string(10'000'000 + ids.size()) + "-0000");
-    }
-  }
-  return ids;
-}
-
-/// An entry of a list may give only the start of a name, which the name's alias would not match.
-/// This puts up to `most` whole names in its place. A suffix such as :1 stays.
-std::string spell_out(std::string_view list, const Strings& names, std::size_t most) {
-  constexpr std::size_t most_entries = 4096;
-  Strings entries;
-  for (const std::string& entry : split(list, ", ")) {
-    const std::string start = entry.substr(0, entry.find(':'));
-    const std::size_t before = entries.size();
-    for (const std::string& name : names) {
-      if (entries.size() >= std::min(before + most, most_entries)) break;
-      if (starts_with(name, start)) entries.push_back(name + entry.substr(start.size()));
-    }
-    if (entries.size() == before) entries.push_back(entry);
-  }
-  return join(entries, ",");
-}
-
-std::string with_whole_names(std::string_view variable, const std::string& value,
-                             const Strings& renamed_devices, const Strings& gpu_ids) {
-  if (variable == "CUDA_VISIBLE_DEVICES") return spell_out(value, gpu_ids, 1);
-  if (variable != "NCCL_IB_HCA" || renamed_devices.empty()) return value;
-  const std::string negation = starts_with(value, "^") ? "^" : "";
-  const std::string list = value.substr(negation.size());
-  if (starts_with(list, "=")) return value;  // the names are whole already
-  return negation + spell_out(list, renamed_devices, renamed_devices.size());
 }
 
 /// A home folder's name is private even where it is also a public word.
@@ -172,9 +109,7 @@ void rename_homes(std::string_view text, TextRedactor& redactor) {
 }  // namespace
 
 Recording replace_private(const Recording& recording, TextRedactor& redactor) {
-  Strings devices = device_names(recording);
-  if (!rename_devices(devices, redactor)) devices.clear();
-  const Strings gpu_ids = rename_gpus(recording, redactor);
+  const DeviceNames devices(recording, redactor);
   for (const auto& setting : in_order(recording.settings)) rename_homes(*setting.second, redactor);
   for (const Query query : {Query::system, Query::env}) {
     for (const auto& entry : in_order(recording.answers_to(query)))
@@ -192,11 +127,11 @@ Recording replace_private(const Recording& recording, TextRedactor& redactor) {
   for (std::size_t index = 0; index < query_count; ++index) {
     const auto query = static_cast<Query>(index);
     for (const auto& [subject, answer] : in_order(recording.answers_to(query))) {
-      const std::string text = query == Query::env
-                                   ? with_whole_names(subject, answer->text, devices, gpu_ids)
-                                   : answer->text;
       Answer& redacted = result.answers_to(query)[redactor.line(subject)];
-      redacted = {answer->outcome, redact_answer(query, subject, text, arch, redactor)};
+      const auto list =
+          query == Query::env ? devices.redact_list(subject, answer->text) : std::nullopt;
+      redacted = {answer->outcome,
+                  list ? *list : redact_answer(query, subject, answer->text, arch, redactor)};
     }
   }
   for (const auto& [purpose, run] : in_order(recording.runs)) {

@@ -7,7 +7,8 @@ import subprocess
 
 import pytest
 
-from sandbox import EMPTY_LIBRARY, MACHINES, ONE_DEVICE, SANITIZED, SYSTEM_LIBRARY, codes
+from sandbox import (EMPTY_LIBRARY, MACHINES, MULTIARCH, ONE_DEVICE, SANITIZED, SYSTEM_LIBRARY,
+                     codes)
 
 EVERYTHING = ["--with", "gloo,cuda,rocm,ipu,gpudirect"]
 
@@ -127,7 +128,7 @@ def test_a_targets_library_may_be_old_or_missing(box):
     box.check(box.program, "snapshot", "-o", file, "--verbs-root", "nowhere")
     snapshot = json.loads(file.read_text())
     for prefix in ("/usr/local", "/usr", ""):
-        for lib in ("lib", "lib64", f"lib/{SYSTEM_LIBRARY.parent.name}"):
+        for lib in ("lib", "lib64", f"lib/{MULTIARCH}"):
             snapshot["host"]["kind"][f"{prefix}/{lib}/libibverbs.so.1"] = None
     file.write_text(json.dumps(snapshot))
     assert "target-library-missing" in codes(box.report("--target", file))

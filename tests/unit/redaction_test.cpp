@@ -124,6 +124,15 @@ TEST(Redaction, BoardsAndSwitchManagersAreStillKnown) {
   EXPECT_EQ(replay(redacted, "", {}).report.status(Check::device), Status::fail);
 }
 
+TEST(Redaction, ALidShowsOnlyWhetherThereIsOne) {
+  FakeMachine machine;
+  machine.set_devinfo(device_text("mlx5_0") + ib_port(1, "PORT_INIT (2)") +
+                      "sm_lid: 417\nport_lid: 65535\n");
+  const Recording redacted = redact(record(machine, {}));
+  EXPECT_THAT(redacted.runs.at("devinfo /usr/bin/ibv_devinfo").out,
+              HasSubstr("sm_lid:\t\t1\nport_lid:\t\t65535\n"));
+}
+
 TEST(Redaction, AHostNameOfPublicWordsGoesUnlessTheProbesNeedIt) {
   FakeMachine machine;
   machine.facts["hostname"] = "gpu-node";
@@ -248,7 +257,9 @@ class Planted {
         interface + "\t0000000A\t00000000\t0001\t0\t0\t0\t000000FF\t0\t0\t0\n" + interface + "\t" +
         noted("00" + subnet + "0A") + "\t" + noted("7F" + subnet + "0A") +
         "\t0003\t0\t0\t0\t00FFFFFF\t0\t0\t0\n";
-    machine.variables["NCCL_IB_HCA"] = device.substr(0, 7);
+    const Strings lists = {device.substr(0, 7), device + "0:1,mlx5", "^" + device + "1",
+                           "=" + device + "0," + device + "1"};
+    machine.variables["NCCL_IB_HCA"] = lists[random_() % lists.size()];
     if (random_() % 2 == 0) machine.variables["TORCH_GLOO_IBV_NAME"] = device + "0";
     if (random_() % 2 == 0) settings_.subnet = "10.0.0.0/8";
     if (random_() % 2 == 0) settings_.device = device + "0:1," + word();
