@@ -14,7 +14,8 @@ from workspace import Workspace
 
 def routed_snapshot(space: Workspace) -> str:
     """A real snapshot, in which each adapter is on a subnet 10.RAIL.0.0/16 of its own."""
-    snapshot = json.loads(space.output(space.program, "snapshot", "--devinfo", space.eight_adapters))
+    recorded = space.output(space.program, "snapshot", "--devinfo", space.eight_adapters)
+    snapshot = json.loads(recorded)
     texts = snapshot["host"]["text"]
     texts["/proc/net/route"] = [f"eth{rail} 0000{rail:02X}0A 00000000 0001 0 0 0 0000FFFF 0 0 0"
                                 for rail in range(8)]

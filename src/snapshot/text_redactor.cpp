@@ -197,18 +197,25 @@ class TextRedactor::Scanner {
     keep(defines ? 2 : 1);
     if (mark == '/') in_path_ = true;
     if (is_one_of(mark, " \t\n,")) in_path_ = false;
-    if (defines) {
-      while (is_one_of(peek(0), " '\"")) keep(1);  // compilers echo -DNAME as '-D' 'NAME'
-    }
-    if (defines || (mark == '=' && !in_path_ && !last_word_stayed_)) take_private_value();
+    if (defines) take_definition();
+    // What is assigned to a private name is private whole, up to where a folder's name would end.
+    if (mark != '=' || last_word_stayed_) return;
+    if (const std::size_t length = length_before("/:;,*")) hide(length);
   }
 
-  /// A macro's definition, or what is assigned to a private name, keeps neither its public words
-  /// nor its punctuation. Slashes and quotes stay, because the probes split at them.
-  void take_private_value() {
+  /// The length up to white space, a quote, or one of `marks`.
+  [[nodiscard]] std::size_t length_before(std::string_view marks) const {
+    std::size_t length = 0;
+    while (!is_one_of(peek(length), " \t\r\n'\"\\") && !is_one_of(peek(length), marks)) ++length;
+    return length;
+  }
+
+  /// A macro's definition keeps neither its public words nor its punctuation. Slashes and quotes
+  /// stay, because the probes split at them.
+  void take_definition() {
+    while (is_one_of(peek(0), " '\"")) keep(1);  // compilers echo -DNAME as '-D' 'NAME'
     while (!is_one_of(peek(0), " \t\n")) {
-      std::size_t length = 0;
-      while (!is_one_of(peek(length), " \t\n/'\"\\")) ++length;
+      const std::size_t length = length_before("/");
       if (length == 0 || ahead(length) == "." || ahead(length) == "..") {
         keep(std::max<std::size_t>(length, 1));
       } else {

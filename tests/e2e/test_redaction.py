@@ -11,14 +11,15 @@ EVERYTHING = ["--with", "traffic,gloo,cuda,rocm,ipu,gpudirect,pytorch,rdmacm,mlx
 
 
 def redacted(box, *arguments, **env):
-    return box.write("public.json", box.check(box.program, "snapshot", "--redact", *arguments, **env))
+    box.check(box.program, "snapshot", "--redact", "-o", "public.json", *arguments, **env)
+    return box.root / "public.json"
 
 
 @pytest.mark.parametrize("compiler", ["gcc", pytest.param("clang", marks=pytest.mark.thorough)])
 @pytest.mark.parametrize("header, enabled", [(None, True), ("#error hush on zeus.corp\n", False)])
 def test_a_real_compiler_repeats_no_secret(box, compiler, header, enabled):
     box.devinfo()
-    prefix = box.verbs("alice/apollo-10.77.88.99")
+    prefix = box.verbs("alice/my run=1/apollo-10.77.88.99")
     if header:
         box.write(prefix / "include/infiniband/verbs.h", header)
     file = redacted(box, "--verbs-root", prefix,

@@ -94,8 +94,8 @@ def test_a_new_file_follows_the_umask(box, shell):
 
 
 def test_an_access_list_is_neither_lost_nor_gained(box, shell):
-    anyone = 0xffffffff
-    entries = [(1, 6, anyone), (2, 6, os.getuid()), (4, 0, anyone), (16, 6, anyone), (32, 0, anyone)]
+    unset = 0xffffffff
+    entries = [(1, 6, unset), (2, 6, os.getuid()), (4, 0, unset), (16, 6, unset), (32, 0, unset)]
     acl = struct.pack("<I", 2) + b"".join(struct.pack("<HHI", *entry) for entry in entries)
     listed, plain = box.write("a/listed"), box.write("b/plain")
     try:

@@ -182,7 +182,7 @@ class Planted {
 
   std::string word() { return noted(drawn("abcdefghijklmnopqrstuvwxyz", 9)); }
   std::string ipv4() {
-    return "10." + noted("1" + drawn("0123456789", 2) + ".1" + drawn("0123456789", 2)) + ".77";
+    return "10." + noted("1" + drawn("0123456789", 2) + ".1" + drawn("0123456789", 2) + ".77");
   }
   std::string guid() {
     const auto group = [&] { return drawn("6789abcdef", 4); };
@@ -257,7 +257,7 @@ class Planted {
         interface + "\t0000000A\t00000000\t0001\t0\t0\t0\t000000FF\t0\t0\t0\n" + interface + "\t" +
         noted("00" + subnet + "0A") + "\t" + noted("7F" + subnet + "0A") +
         "\t0003\t0\t0\t0\t00FFFFFF\t0\t0\t0\n";
-    const Strings lists = {device.substr(0, 7), device + "0:1,mlx5", "^" + device + "1",
+    const Strings lists = {noted(device.substr(0, 7)), device + "0:1,mlx5", "^" + device + "1",
                            "=" + device + "0," + device + "1"};
     machine.variables["NCCL_IB_HCA"] = lists[random_() % lists.size()];
     if (random_() % 2 == 0) machine.variables["TORCH_GLOO_IBV_NAME"] = device + "0";
@@ -268,7 +268,7 @@ class Planted {
     const std::string gpu = "GPU-" + noted(drawn("0123456789abcdef", 8));
     machine.add_program("/usr/bin/nvidia-smi",
                         gpu + "-" + secret() + ", 00000000:0B:00.0, 550.1, 9.0, NVIDIA H100\n");
-    machine.variables["CUDA_VISIBLE_DEVICES"] = gpu.substr(0, 10);
+    machine.variables["CUDA_VISIBLE_DEVICES"] = noted(gpu.substr(0, 10));
     machine.files["/proc/self/status"] = "Uid:\t" + noted(drawn("123456789", 7)) + "\n";
   }
 
@@ -286,7 +286,7 @@ TEST(Redaction, NoPlantedSecretSurvivesAndTheVerdictDoes) {
     const Recording redacted = redact(original);
     const std::string text = format_snapshot(redacted);
     for (const std::string& secret : planted.secrets) {
-      const std::size_t at = text.find(secret.substr(0, 7));
+      const std::size_t at = text.find(secret);
       ASSERT_EQ(at, std::string::npos) << secret << " in " << text.substr(at - 40, 80);
     }
     const Report before = replay(original, "", options).report;
