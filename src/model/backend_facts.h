@@ -17,12 +17,19 @@ struct Toolkit {
   Strings missing_parts;
   bool complete = true;
   std::string user_architectures;
+  Strings compiler_architectures;  ///< all that it can build; empty if it did not say
+  /// The extras of features.h that the toolkit has. One that an old snapshot was never asked about
+  /// is among them, so that the snapshot keeps its switches.
+  Strings extras;
+
+  // ROCm
+  std::string hip_clang;  ///< the clang++ behind hipcc, which CMake calls directly
 
   // CUDA
-  Strings nvcc_architectures;
   std::string host_compiler;  ///< gcc or clang
+  std::string host_compiler_path;
   int host_compiler_major = 0;
-  int host_compiler_limit = 0;
+  int host_compiler_limit = 0;  ///< the newest major release that nvcc takes; 0 if there is none
 
   // Poplar
   Strings enable_scripts;  ///< still to be sourced
@@ -43,10 +50,29 @@ struct GpuFacts {
   std::vector<Gpu> gpus;
   std::string driver_version;
   bool complete = true;
-  std::string problem;        ///< why the GPUs could not be listed
+  std::string problem;        ///< why the GPUs could not all be listed
   bool order_is_sure = true;  ///< false if indices in *_VISIBLE_DEVICES may mean other GPUs
   std::string stub_driver;    ///< CUDA: a stub libcuda on the loader's path
   Outcome kfd_access = Outcome::unrecorded;
+
+  /// Those of the GPUs that a job may get. An empty one stands for a GPU that did not say.
+  [[nodiscard]] Strings architectures() const {
+    Strings found;
+    for (const Gpu& gpu : gpus) {
+      if (gpu.visible || !order_is_sure) found.push_back(gpu.accelerator.architecture);
+    }
+    if (!problem.empty()) found.emplace_back();
+    return found;
+  }
+
+  /// Whether there are GPUs, and `runs` is false for the architecture of each.
+  template <class Test>
+  [[nodiscard]] bool none_runs(const Test& runs) const {
+    const Strings found = architectures();
+    return !found.empty() && std::none_of(found.begin(), found.end(), [&](const std::string& gpu) {
+      return gpu.empty() || runs(gpu);
+    });
+  }
 };
 
 struct IpuFacts {

@@ -4,7 +4,7 @@
 
 #include "model/checks.h"
 #include "model/findings.h"
-#include "plan/project_facts.h"
+#include "plan/project_needs.h"
 #include "support/path.h"
 
 namespace ibdetect {
@@ -18,20 +18,6 @@ std::string verbs_obstacle(const Project& project, const Verbs& verbs) {
     return std::string("CMake cannot carry their paths (") + what_cmake_cannot_carry + ")";
   if (project.finds_verbs_itself && name_of(verbs.library) != "libibverbs.so") {
     return "its search finds only a file named libibverbs.so; link that name to " + verbs.library;
-  }
-  return {};
-}
-
-/// Why no build can use a backend that was found; empty if one can.
-std::string backend_obstacle(Check check, const Report& report) {
-  const Backend& backend = report.backends.at(check);
-  if (!cmake_can_carry(backend.root))
-    return std::string("CMake cannot carry its path (") + what_cmake_cannot_carry + ")";
-  if (check == Check::cuda && backend.compiler.empty())
-    return backend.root + " has no working nvcc";
-  for (const Finding& finding : report.findings) {
-    if (finding.check == check && effect_of(finding) == Effect::stops_backend)
-      return finding.message;
   }
   return {};
 }
@@ -61,7 +47,8 @@ class BuildPlanner {
     decide_infiniband();
     for (const Check check : project_.backends()) decide_backend(check);
     apply_users_choices();
-    remark_on_missing_parts();
+    explain_obstacles();
+    remark_if_no_backend();
     pass_on_findings();
     for (const Switch& entry : switches_) assign(entry);
     for (const Check check : project_.backends()) {
@@ -99,15 +86,11 @@ class BuildPlanner {
 
   void decide_backend(Check check) {
     if (!seen_.report.passed(check)) return;
-    const Backend& backend = seen_.report.backends.at(check);
-    for (const auto& [name, part] : backend.parts) {
-      if (fact::is_whole(part)) on_.insert({check, name});
-    }
-    const std::string_view compiler = backend.compiler;
-    if (!compiler.empty()) on_.insert({check, compiler.substr(compiler.rfind('/') + 1)});
-    const std::string obstacle = backend_obstacle(check, seen_.report);
-    if (!obstacle.empty()) return remark(to_string(check) + (" is off: " + obstacle));
+    Fit fit = fit_of(project_, check, seen_);
     on_.insert({check});
+    on_.merge(fit.parts);
+    for (const auto& entry : fit.obstacles) on_.erase(entry.first);
+    obstacles_.merge(fit.obstacles);
   }
 
   /// InfiniBand is not among them, because the mode is the user's setting for that.
@@ -120,6 +103,7 @@ class BuildPlanner {
         forced.insert(entry.feature);
       } else {
         on_.erase(entry.feature);
+        obstacles_.erase(entry.feature);
       }
     }
     on_.insert(forced.begin(), forced.end());
@@ -127,26 +111,41 @@ class BuildPlanner {
     // A build takes one GPU backend. That is CUDA, unless the user asked for ROCm alone.
     const bool wants_cuda = forced.count(feature::cuda) != 0;
     const bool wants_rocm = forced.count(feature::rocm) != 0;
-    if (wants_rocm && !wants_cuda) on_.erase(feature::cuda);
-    if (is_on(feature::cuda)) on_.erase(feature::rocm);
+    const auto pass_over = [&](Feature backend) {
+      on_.erase(backend);
+      obstacles_.erase(backend);
+    };
+    if (wants_rocm && !wants_cuda) pass_over(feature::cuda);
+    if (is_on(feature::cuda)) pass_over(feature::rocm);
     if (wants_rocm && wants_cuda)
       remark("rocm is off: you turned on both CUDA and ROCm, and a build takes one");
   }
 
-  void remark_on_missing_parts() {
-    const auto lacks = [&](const std::string& what) {
-      remark(project_.name + (" will not build without " + what) + ", which was not found");
-    };
+  void explain_obstacles() {
+    for (const auto& [feature, obstacles] : obstacles_) {
+      const bool is_part = !feature.part.empty();
+      if (is_part && !is_on(feature.whole())) continue;
+      const std::string name = is_part ? std::string(feature.part) : to_string(feature.check);
+      for (const Obstacle& obstacle : obstacles) {
+        if (is_on(feature)) {
+          plan_.warnings.push_back(name + " is on as you asked, but " + obstacle.text());
+        } else {
+          (obstacle.is_finding ? plan_.warnings : plan_.remarks)
+              .push_back(name + " is off: " + obstacle.text());
+        }
+      }
+    }
+  }
+
+  void remark_if_no_backend() {
     Strings titles;
     bool has_backend = false;
     for (const Check check : project_.backends()) {
       titles.emplace_back(backend_info(check).title);
       has_backend = has_backend || is_on({check});
     }
-    if (project_.needs_a_backend && !has_backend) lacks(join(titles, " or "));
-    for (const Feature need : project_.needs) {
-      if (is_on(need.whole()) && !is_on(need)) lacks(std::string(need.part));
-    }
+    if (project_.needs_a_backend && !has_backend)
+      remark(project_.name + (" will not build without " + join(titles, " or ")));
   }
 
   void pass_on_findings() {
@@ -156,7 +155,8 @@ class BuildPlanner {
       const std::string text = finding.message + ". Fix: " + finding.fix;
       const bool is_about_backend = report.backends.count(finding.check) != 0;
       const bool backend_matters = is_on({finding.check}) || !report.passed(finding.check);
-      if (effect == Effect::warns_builds || effect == Effect::stops_backend) {
+      if (effect == Effect::stops_backend) continue;  // it is among the obstacles
+      if (effect == Effect::warns_builds) {
         plan_.warnings.push_back(text);
       } else if (is_about_backend && backend_matters && finding.severity != Severity::info) {
         remark(text);
@@ -198,6 +198,7 @@ class BuildPlanner {
   const Examination& seen_;
   std::vector<Switch> switches_;
   Features on_;
+  std::map<Feature, std::vector<Obstacle>> obstacles_;
   BuildPlan plan_;
 };
 

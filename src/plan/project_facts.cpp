@@ -34,15 +34,6 @@ bool is_uncommon(const Examination& seen) {
          verbs.include_dir != "/usr/include";
 }
 
-Strings without_suffixes(const Examination& seen, Feature feature) {
-  Strings plain;
-  for (const std::string& architecture : backend_of(seen, feature).architectures) {
-    const bool is_cuda = feature.check == Check::cuda;
-    add_once(plain, is_cuda ? architecture.substr(0, architecture.find('-')) : architecture);
-  }
-  return plain;
-}
-
 }  // namespace
 
 bool is_whole(const Part& part) {
@@ -64,6 +55,10 @@ std::string library_dir(const Examination& seen, Feature feature) {
 
 std::string prefix(const Examination& seen, Feature feature) {
   return prefix_of(library_dir(seen, feature));
+}
+
+std::string lib64_prefix(const Examination& seen, Feature feature) {
+  return name_of(library_dir(seen, feature)) == "lib64" ? prefix(seen, feature) : "";
 }
 
 std::string uncommon_include_dir(const Examination& seen, Feature feature) {
@@ -111,25 +106,27 @@ std::string library_dirs(const Examination& seen, Feature feature) {
   return join(dirs, ":");
 }
 
-std::string architectures(const Examination& seen, Feature feature) {
-  return join(backend_of(seen, feature).architectures, ";");
+std::string findcuda_root(const Examination& seen, Feature /*feature*/) {
+  const std::string headers = include_dir(seen, feature::cudart);
+  return headers.empty() ? "" : parent_of(headers);
 }
 
-std::string plain_architectures(const Examination& seen, Feature feature) {
-  return join(without_suffixes(seen, feature), ";");
+std::string root_that_keeps_nvcc(const Examination& seen, Feature feature) {
+  const std::string root = findcuda_root(seen, feature);
+  return compiler(seen, feature) == join_path(root, "bin/nvcc") ? "" : root;
 }
 
-std::string comma_architectures(const Examination& seen, Feature feature) {
-  return join(without_suffixes(seen, feature), ",");
+std::string host_compiler(const Examination& seen, Feature feature) {
+  return seen.facts.toolkits.at(feature.check).host_compiler_path;
 }
 
-std::string dotted_architectures(const Examination& seen, Feature feature) {
-  Strings dotted;
-  for (std::string architecture : without_suffixes(seen, feature)) {
-    const std::size_t last_digit = architecture.find_last_of("0123456789");
-    if (last_digit != std::string::npos) dotted.push_back(architecture.insert(last_digit, "."));
-  }
-  return join(dotted, ";");
+std::string hip_clang(const Examination& seen, Feature feature) {
+  return seen.facts.toolkits.at(feature.check).hip_clang;
+}
+
+std::string hip_clang_dir(const Examination& seen, Feature feature) {
+  const std::string clang = hip_clang(seen, feature);
+  return clang.empty() ? "" : parent_of(clang);
 }
 
 }  // namespace ibdetect::fact

@@ -10,6 +10,8 @@ std::string include_dir(const Examination& seen, Feature feature);
 std::string library(const Examination& seen, Feature feature);
 std::string library_dir(const Examination& seen, Feature feature);
 std::string prefix(const Examination& seen, Feature feature);
+/// Empty unless the library is in the prefix's lib64.
+std::string lib64_prefix(const Examination& seen, Feature feature);
 
 // Search paths that lead to libibverbs. Each moves every other search too, so it is empty unless
 // CMake could otherwise stray.
@@ -23,10 +25,27 @@ std::string root(const Examination& seen, Feature feature);
 std::string compiler(const Examination& seen, Feature feature);
 std::string include_dirs(const Examination& seen, Feature feature);
 std::string library_dirs(const Examination& seen, Feature feature);
-std::string architectures(const Examination& seen, Feature feature);         ///< 80-real;90
-std::string plain_architectures(const Examination& seen, Feature feature);   ///< 80;90
-std::string comma_architectures(const Examination& seen, Feature feature);   ///< 80,90
-std::string dotted_architectures(const Examination& seen, Feature feature);  ///< 8.0;9.0
+/// The folder that holds CUDA's include and lib, which CMake's old FindCUDA takes for the root.
+std::string findcuda_root(const Examination& seen, Feature feature);
+/// FindCUDA forgets the nvcc that it was given unless it seems to have seen the root before, and
+/// then takes the root's own, which in conda cannot compile. Empty where the root's own is right.
+std::string root_that_keeps_nvcc(const Examination& seen, Feature feature);
+std::string host_compiler(const Examination& seen, Feature feature);
+std::string hip_clang(const Examination& seen, Feature feature);
+std::string hip_clang_dir(const Examination& seen, Feature feature);
+
+// A backend's architectures, in each project's spelling.
+std::string architectures(const Examination& seen, Feature feature);        ///< 80-real;90
+std::string plain_architectures(const Examination& seen, Feature feature);  ///< 80;90
+std::string comma_architectures(const Examination& seen, Feature feature);  ///< gfx90a,gfx942
+std::string torch_architectures(const Examination& seen, Feature feature);  ///< 8.0;9.0+PTX
+/// Those whose PTX is wanted too, because a GPU may have no native code.
+std::string ptx_architectures(const Examination& seen, Feature feature);
+/// 80,90, without any below `flexflow_oldest`.
+std::string flexflow_architectures(const Examination& seen, Feature feature);
+inline constexpr const char* flexflow_oldest = "60";
+/// CUDA's architectures from `oldest` on, without -real or -virtual.
+Strings cuda_architectures_from(const Examination& seen, const std::string& oldest);
 
 /// Whether the part has headers and a library, at paths that a build can be given.
 bool is_whole(const Part& part);

@@ -15,7 +15,7 @@ std::vector<Check> Project::backends() const {
 }
 
 Strings Project::variables() const {
-  Strings names = {"CMAKE_PREFIX_PATH", "CONDA_PREFIX"};
+  Strings names = {"CMAKE_PREFIX_PATH", "CONDA_PREFIX", "CMAKE_CUDA_FLAGS"};
   for (const Switch& entry : switches) add_once(names, entry.name);
   return names;
 }
@@ -27,6 +27,10 @@ const std::vector<Project>& known_projects() {
   constexpr auto choice = Switch::Kind::choice;
   constexpr auto when_off = Switch::Kind::when_off;
   constexpr auto path_list = Switch::Kind::path_list;
+  constexpr auto any_name = Need::Kind::any_name;
+  constexpr auto optional = Need::Kind::optional;
+  // A toolkit's root is `proved`, so that the compiler and the libraries come from one toolkit. The
+  // user's own roots and compiler have chosen that toolkit already.
   // clang-format off
   static const std::vector<Project> projects = {
     {"gloo", Project::Reads::definitions, {
@@ -35,7 +39,7 @@ const std::vector<Project>& known_projects() {
       {"IBVERBS_LIBRARIES", infiniband, proved, fact::library},
       {"USE_CUDA", cuda},
       {"GLOO_USE_CUDA_TOOLKIT", cuda, value, nullptr, "ON"},
-      {"CUDAToolkit_ROOT", cuda, value, fact::root},
+      {"CUDAToolkit_ROOT", cuda, proved, fact::root},
       {"CMAKE_CUDA_COMPILER", cuda, value, fact::compiler},
       {"CMAKE_CUDA_ARCHITECTURES", cuda, value, fact::architectures},
       {"USE_NCCL", nccl},
@@ -43,9 +47,14 @@ const std::vector<Project>& known_projects() {
       {"NCCL_LIBRARY", nccl, value, fact::library},
       {"USE_ROCM", rocm},
       {"hip_ROOT", rocm, value, fact::root},
+      {"CMAKE_HIP_COMPILER", rocm, value, fact::hip_clang},
+      {"CMAKE_HIP_COMPILER_ROCM_ROOT", rocm, value, fact::root},
+      {"CMAKE_HIP_ARCHITECTURES", rocm, value, fact::architectures},
       {"GLOO_ROCM_ARCH", rocm, value, fact::architectures},
       {"USE_RCCL", rccl},
-    }, /*needs=*/{hipcc}},
+      {"RCCL_INCLUDE_DIR", rccl, value, fact::include_dir},
+      {"RCCL_LIB_PATH", rccl, value, fact::library},
+    }, /*needs=*/{{cudart}, {hipcc}, {hip_language}}},
     {"pytorch", Project::Reads::environment, {
       {"USE_GLOO_IBVERBS", infiniband},
       {"CMAKE_INCLUDE_PATH", infiniband, path_list, fact::uncommon_include_dir},
@@ -53,23 +62,36 @@ const std::vector<Project>& known_projects() {
       {"CMAKE_PREFIX_PATH", infiniband, path_list, fact::dirs_to_beat_prefixes},
       {"ibverbs_ROOT", infiniband, value, fact::dirs_to_beat_conda},
       {"USE_CUDA", cuda},
-      {"CUDA_HOME", cuda, value, fact::root},
+      {"CUDA_HOME", cuda, proved, fact::root},
+      {"CUDA_PATH", cuda, proved, fact::findcuda_root},
       {"CMAKE_CUDA_COMPILER", cuda, value, fact::compiler},
-      {"TORCH_CUDA_ARCH_LIST", cuda, value, fact::dotted_architectures},
+      {"CUDA_NVCC_EXECUTABLE", cuda, proved, fact::compiler},
+      {"TORCH_CUDA_ARCH_LIST", cuda, value, fact::torch_architectures},
       {"USE_CUDNN", cudnn},
       {"CUDNN_INCLUDE_DIR", cudnn, value, fact::include_dir},
       {"CUDNN_LIBRARY", cudnn, value, fact::library_dir},
+      {"USE_CUFILE", cufile},
       {"USE_ROCM", rocm},
       {"ROCM_PATH", rocm, value, fact::root},
+      {"HIP_CLANG_PATH", rocm, value, fact::hip_clang_dir},
       {"PYTORCH_ROCM_ARCH", rocm, value, fact::architectures},
-    }, /*needs=*/{hipcc, hipblas, miopen, rccl}, /*needs_a_backend=*/false,
-    /*finds_verbs_itself=*/true},
+    }, /*needs=*/{
+      {cuda, "12.6"}, {matching_nvcc}, {cudart}, {cublas}, {cufft}, {curand}, {cusolver},
+      {cusparse}, {nvrtc}, {cudnn, "8.1", optional},
+      {hipcc}, {hip_language}, {hipblas}, {miopen}, {rccl}, {hipblaslt}, {hipcub}, {hipfft},
+      {hiprand}, {hipsolver}, {hipsparse}, {rocblas}, {rocthrust},
+    }, /*needs_a_backend=*/false, /*finds_verbs_itself=*/true},
     {"paddle", Project::Reads::definitions, {
       {"WITH_GPU", cuda},
-      {"CUDA_TOOLKIT_ROOT_DIR", cuda, value, fact::root},
+      {"CUDA_TOOLKIT_ROOT_DIR", cuda, proved, fact::findcuda_root},
+      {"CUDA_TOOLKIT_ROOT_DIR_INTERNAL", cuda, proved, fact::root_that_keeps_nvcc},
       {"CMAKE_CUDA_COMPILER", cuda, value, fact::compiler},
+      {"CUDA_NVCC_EXECUTABLE", cuda, proved, fact::compiler},
       {"CUDA_ARCH_NAME", cuda, value, nullptr, "Manual"},
       {"CUDA_ARCH_BIN", cuda, value, fact::plain_architectures},
+      // Paddle documents the first name, and its cmake/cuda.cmake reads the second.
+      {"CUDA_ARCH_PTX", cuda, value, fact::ptx_architectures},
+      {"cuda_arch_ptx", cuda, value, fact::ptx_architectures},
       {"CUDNN_ROOT", cudnn, value, fact::prefix},
       {"WITH_NCCL", nccl},
       {"NCCL_ROOT", nccl, value, fact::prefix},
@@ -79,31 +101,63 @@ const std::vector<Project>& known_projects() {
       {"WITH_IPU", ipu},
       {"POPLAR_DIR", ipu, value, fact::root},
       {"POPART_DIR", popart, value, fact::prefix},
-    }, /*needs=*/{cudnn, hipcc, miopen, rccl, popart}},
-    {"flexflow", Project::Reads::definitions, {
+    }, /*needs=*/{
+      {cuda, "10.1"}, {cudart}, {cublas}, {cudnn, "7"}, {cufft}, {curand}, {cusolver}, {cusparse},
+      {hipcc}, {miopen, "2.9"}, {rccl}, {hipcub}, {hiprand}, {hipsparse}, {rocblas}, {rocthrust},
+      {popart},
+    }},
+    {"flexflow", Project::Reads::definitions, {  // flexflow-serve
       {"FF_LEGION_NETWORKS", infiniband, value, nullptr, "gasnet"},
       {"FF_LEGION_NETWORKS", infiniband, when_off, nullptr, ""},
       {"FF_GASNET_CONDUIT", infiniband, value, nullptr, "ibv"},
       {"FF_GPU_BACKEND", cuda, choice, nullptr, "cuda"},
-      {"CUDA_PATH", cuda, value, fact::root},
-      {"FF_CUDA_ARCH", cuda, value, fact::comma_architectures},
+      {"CUDA_PATH", cuda, proved, fact::findcuda_root},
+      {"CUDA_TOOLKIT_ROOT_DIR_INTERNAL", cuda, proved, fact::root_that_keeps_nvcc},
+      {"CUDA_NVCC_EXECUTABLE", cuda, proved, fact::compiler},
+      {"CUDA_HOST_COMPILER", cuda, value, fact::host_compiler},
+      {"FF_CUDA_ARCH", cuda, value, fact::flexflow_architectures},
+      {"CUBLAS_PATH", cublas, value, fact::lib64_prefix},
+      {"CURAND_PATH", cublas, value, fact::lib64_prefix},
       {"CUDNN_PATH", cudnn, value, fact::prefix},
+      {"CUDNN_INCLUDE_DIR", cudnn, value, fact::include_dir},
+      {"CUDNN_LIBRARY", cudnn, proved, fact::library},
       {"FF_USE_NCCL", nccl, value, nullptr, "ON"},
       {"NCCL_PATH", nccl, value, fact::prefix},
+      {"NCCL_INCLUDE_DIR", nccl, value, fact::include_dir},
+      {"NCCL_LIBRARY", nccl, value, fact::library},
       {"FF_GPU_BACKEND", rocm, choice, nullptr, "hip_rocm"},
       {"ROCM_PATH", rocm, value, fact::root},
+      {"CMAKE_HIP_COMPILER", rocm, value, fact::hip_clang},
+      {"CMAKE_HIP_ARCHITECTURES", rocm, value, fact::architectures},
       {"FF_HIP_ARCH", rocm, value, fact::comma_architectures},
       {"FF_USE_NCCL", rccl, value, nullptr, "ON"},
-    }, /*needs=*/{cudnn, hipcc, hipblas, miopen}, /*needs_a_backend=*/true},
+    }, /*needs=*/{
+      {cudart}, {cublas}, {curand}, {cudnn, "", any_name}, {lib64_stubs},
+      {hipcc}, {hip_language}, {hipblas}, {miopen},
+    }, /*needs_a_backend=*/true, /*finds_verbs_itself=*/false, fact::flexflow_oldest},
+    {"flexflow-train", Project::Reads::definitions, {
+      {"FF_GPU_BACKEND", cuda, choice, nullptr, "cuda"},
+      {"CUDAToolkit_ROOT", cuda, proved, fact::root},
+      {"CMAKE_CUDA_COMPILER", cuda, value, fact::compiler},
+      {"CMAKE_CUDA_ARCHITECTURES", cuda, value, fact::architectures},
+      {"CUDNN_INCLUDE_DIR", cudnn, value, fact::include_dir},
+      {"CUDNN_LIBRARY", cudnn, proved, fact::library},
+      {"FF_USE_NCCL", nccl, value, nullptr, "ON"},
+      {"NCCL_ROOT", nccl, value, fact::prefix},
+      {"NCCL_INCLUDE_DIRS", nccl, value, fact::include_dir},
+      {"NCCL_LIBRARIES", nccl, value, fact::library},
+    }, /*needs=*/{
+      {cuda, "11.7"}, {cudart}, {cublas}, {cudnn, "", any_name}, {nccl, "", any_name},
+    }, /*needs_a_backend=*/true},
     {"poptorch", Project::Reads::definitions, {
       {"POPLAR_DIR", ipu, value, fact::root},
       {"POPART_DIR", popart, value, fact::prefix},
-    }, /*needs=*/{popart}, /*needs_a_backend=*/true},
+    }, /*needs=*/{{popart}}, /*needs_a_backend=*/true},
     {"bess-kge", Project::Reads::environment, {
       {"CPATH", ipu, path_list, fact::include_dirs},
       {"LIBRARY_PATH", ipu, path_list, fact::library_dirs},
       {"LD_LIBRARY_PATH", ipu, path_list, fact::library_dirs},
-    }, /*needs=*/{popart}, /*needs_a_backend=*/true},
+    }, /*needs=*/{{popart}}, /*needs_a_backend=*/true},
   };
   // clang-format on
   return projects;

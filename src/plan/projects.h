@@ -16,7 +16,7 @@ struct Switch {
   enum class Kind {
     toggle,     ///< always given: whether the feature is on
     value,      ///< given when the feature is on; the user's own value wins
-    proved,     ///< as `value`, but it names a file that we tested, so ours wins
+    proved,     ///< as `value`, but it names what we examined, so ours wins
     choice,     ///< as `value`; a user who sets this very value turns the feature on
     when_off,   ///< given when the feature is off
     path_list,  ///< as `value`, and put before the user's own entries
@@ -28,14 +28,28 @@ struct Switch {
   const char* text = "";  ///< the value, where there is no fact
 };
 
+/// What a project's build asks of a backend, or of one of its parts.
+struct Need {
+  enum class Kind {
+    linkable,  ///< the backend is off without it; a library must be named libNAME.so
+    any_name,  ///< as `linkable`, but the build is given the file, so libNAME.so.N will do
+    optional,  ///< as `linkable`, but only the part's own switch is off without it
+  };
+  Feature feature;
+  const char* oldest = "";  ///< the oldest release that it takes
+  Kind kind = Kind::linkable;
+};
+
 struct Project {
   enum class Reads { definitions, environment };
   const char* name;
   Reads reads;
   std::vector<Switch> switches;
-  std::vector<Feature> needs = {};  ///< what it cannot build without, once that backend is on
+  std::vector<Need> needs = {};
   bool needs_a_backend = false;
   bool finds_verbs_itself = false;  ///< it takes search paths, not the files
+  /// Set for a build that makes no PTX: the oldest CUDA architecture that it takes.
+  const char* native_code_from = nullptr;
 
   /// Those that it has switches for, in their order there.
   [[nodiscard]] std::vector<Check> backends() const;

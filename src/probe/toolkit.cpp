@@ -80,6 +80,10 @@ void add_part(Host& host, const Layout& layout, const PartSpec& spec, Toolkit& t
                                                                         : " library"));
 }
 
+std::string later_variable(Host& host, const std::string& name) {
+  return host.answer(Query::env, name).text;
+}
+
 bool adopt_root(Host& host, const std::string& root, const Layout& layout, const PartSpec& runtime,
                 const std::string& other_header, Toolkit& toolkit) {
   const Part part = find_part(host, layout, runtime);

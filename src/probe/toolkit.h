@@ -32,6 +32,17 @@ Part find_part(Host& host, const Layout& layout, const PartSpec& spec);
 /// Adds the part to the toolkit, or to its missing parts.
 void add_part(Host& host, const Layout& layout, const PartSpec& spec, Toolkit& toolkit);
 
+/// Notes that the toolkit has the extra, unless `is_there` looks and finds that it does not.
+template <class Test>
+void add_extra(Host& host, Feature extra, Toolkit& toolkit, const Test& is_there) {
+  const EvidenceScope evidence(host);
+  if (is_there() || !evidence.is_complete()) toolkit.extras.emplace_back(extra.part);
+}
+
+/// A variable that the first snapshots did not record. No answer reads as unset, and leaves no gap
+/// in the evidence, so that those snapshots keep their verdicts.
+std::string later_variable(Host& host, const std::string& name);
+
 /// Makes `root` the toolkit's if `runtime` and `other_header` are whole. Otherwise notes the root
 /// as broken, if it has any piece or the user named it.
 bool adopt_root(Host& host, const std::string& root, const Layout& layout, const PartSpec& runtime,

@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "fake_machine.h"
+#include "backend_fixture.h"
 #include "render/render.h"
 
 namespace ibdetect {
@@ -12,64 +12,6 @@ using testing::HasSubstr;
 using testing::IsEmpty;
 using testing::IsSupersetOf;
 using testing::Not;
-
-class Backends : public testing::Test {
- public:
-  Backends() { machine.set_devinfo(device_text("mlx5_0") + ib_port(1)); }
-
-  void add_cuda(const std::string& root) {
-    machine.files[root + "/include/cuda.h"] =
-        "#define CUDA_VERSION_X 1\n#  define CUDA_VERSION 12040\r\n";
-    machine.files[root + "/include/cuda_runtime.h"] = "";
-    machine.files[root + "/lib/libcudart.so.12"] = empty_library;
-  }
-  void add_full_cuda() {
-    add_cuda("/usr/local/cuda-12.4");
-    machine.files["/usr/local/cuda-12.4/include/crt/host_config.h"] = "#if __GNUC__ > 13\n";
-    machine.add_program("/usr/local/cuda-12.4/bin/nvcc",
-                        "compute_70\ncompute_80\ncompute_86\ncompute_90\n");
-  }
-  void add_gpus(const Strings& capabilities, const std::string& driver = "550.54.15") {
-    std::string out;
-    for (std::size_t i = 0; i < capabilities.size(); ++i) {
-      const std::string digit = std::to_string(i);
-      out += "GPU-a" + digit + "ff, 00000000:" + digit + "B:00.0, " + driver + ", " +
-             capabilities[i] + ", NVIDIA X\n";
-    }
-    machine.add_program("/usr/bin/nvidia-smi", out);
-  }
-  void add_rocm() {
-    machine.files["/opt/rocm-6.1.0/include/hip/hip_version.h"] =
-        "#define HIP_VERSION_MAJOR 6\n#define HIP_VERSION_MINOR 1\n#define HIP_VERSION_PATCH "
-        "40091\n";
-    machine.files["/opt/rocm-6.1.0/include/hip/hip_runtime.h"] = "";
-    machine.files["/opt/rocm-6.1.0/lib/libamdhip64.so"] = empty_library;
-  }
-  void add_poplar() {
-    for (const char* file :
-         {"include/poplar/Graph.hpp", "include/poplar/Engine.hpp", "enable.sh"}) {
-      machine.files[poplar + "/" + file] = "";
-    }
-    machine.files[poplar + "/lib/libpoplar.so"] = empty_library;
-    machine.files[popart + "/include/popart/version.hpp"] =
-        "#define POPART_VERSION_MAJOR 3\n#define POPART_VERSION_MINOR 3\n#define "
-        "POPART_VERSION_PATCH 0\n";
-    machine.files[popart + "/lib/libpopart.so"] = empty_library;
-    machine.files["/opt/poplar_sdk/poptorch-3.3.0+113432_ubuntu_20_04-cp38-cp38-linux_x86_64.whl"] =
-        "";
-  }
-  Backend backend(Check check) { return machine.report_with(check).backends.at(check); }
-  Strings codes(Check check) { return codes_of(machine.report_with(check)); }
-  Strings flags(const std::string& project) {
-    Options options;
-    options.with = {Check::cuda, Check::rocm, Check::ipu};
-    return split(render_flags(plan_build(find_project(project), machine.examine(options))), "\n");
-  }
-
-  FakeMachine machine;
-  const std::string poplar = "/opt/poplar_sdk/poplar-ubuntu_20_04-3.3.0+7857-b67b";
-  const std::string popart = "/opt/poplar_sdk/popart-ubuntu_20_04-3.3.0+7857-b67b";
-};
 
 TEST_F(Backends, CudaInWheelsIsFoundWithItsSiblings) {
   const std::string nvidia = "/venv/lib/python3.11/site-packages/nvidia";
@@ -112,7 +54,7 @@ TEST_F(Backends, WhatAFailedCopyLeavesIsNoRuntimeLibrary) {
   machine.variables["POPLAR_SDK_ENABLED"] = poplar;
   const auto expect_found = [&](const std::string& content, bool found) {
     for (const auto& [check, library] :
-         {std::pair{Check::cuda, std::string("/usr/local/cuda-12.4/lib/libcudart.so.12")},
+         {std::pair{Check::cuda, std::string("/usr/local/cuda-12.4/lib/libcudart.so")},
           {Check::rocm, "/opt/rocm-6.1.0/lib/libamdhip64.so"},
           {Check::ipu, poplar + "/lib/libpoplar.so"}}) {
       machine.files[library] = content;
@@ -157,13 +99,15 @@ TEST_F(Backends, CudasMismatchesEachHaveAFinding) {
   machine.files["/opt/stubs/libcuda.so"] = "";
   machine.variables["LD_LIBRARY_PATH"] = "/opt/stubs";
   EXPECT_THAT(backend(Check::cuda).architectures, ElementsAre("90"));
-  EXPECT_THAT(codes(Check::cuda), IsSupersetOf({"gpu-too-new", "gpu-too-old", "gpu-driver-old",
+  EXPECT_THAT(codes(Check::cuda), IsSupersetOf({"gpu-too-new", "gpu-left-out", "gpu-driver-old",
                                                 "host-compiler-too-new", "cuda-stub-on-path"}));
 }
 
 TEST_F(Backends, RocmReadsVersionsAndTheKfdTopology) {
   add_rocm();
   EXPECT_EQ(backend(Check::rocm).version, "6.1.40091");
+  EXPECT_THAT(finding_of(machine.report_with(Check::rocm), "toolkit-part-missing").message,
+              HasSubstr("no hipcc, no hipblas"));
   machine.files["/opt/rocm-6.1.0/.info/version"] = "6.1.0-82\n";
   machine.files["/opt/rocm-6.1.0/include/hipblas/hipblas-version.h"] =
       "#define hipblasVersionMajor 2\n#define hipblaseVersionMinor 1\n#define hipblasVersionPatch "
@@ -205,6 +149,7 @@ TEST_F(Backends, TheEmulatorIsChosenOnlyWithNoIpuAtAll) {
   options.with = {Check::ipu};
   const auto exports = [&] { return render_env(plan_job(machine.examine(options))); };
   EXPECT_THAT(exports(), HasSubstr("export POPTORCH_IPU_MODEL='1'"));
+  EXPECT_THAT(codes(Check::ipu), Contains("ipu-emulated"));
   machine.variables["IPUOF_VIPU_API_HOST"] = "192.0.2.9";
   EXPECT_THAT(exports(), Not(HasSubstr("POPTORCH")));
   EXPECT_THAT(codes(Check::ipu), Contains("ipu-fabric-no-roce"));
@@ -242,39 +187,6 @@ TEST_F(Backends, EachGpuGetsItsNearestUsablePort) {
   EXPECT_TRUE(machine.report_with(Check::gpudirect).passed(Check::gpudirect));
 }
 
-TEST_F(Backends, EachProjectGetsItsOwnSpelling) {
-  add_full_cuda();
-  add_gpus({"8.0", "9.0"});
-  add_poplar();
-  EXPECT_THAT(flags("gloo"),
-              IsSupersetOf({"-DUSE_IBVERBS=ON", "-DIBVERBS_LIBRARIES=/usr/lib/libibverbs.so",
-                            "-DCMAKE_CUDA_ARCHITECTURES=80;90", "-DUSE_NCCL=OFF"}));
-  EXPECT_THAT(flags("pytorch"),
-              IsSupersetOf({"USE_GLOO_IBVERBS=1", "TORCH_CUDA_ARCH_LIST=8.0;9.0", "USE_ROCM=0"}));
-  EXPECT_THAT(flags("flexflow"), IsSupersetOf({"-DFF_GASNET_CONDUIT=ibv", "-DFF_GPU_BACKEND=cuda",
-                                               "-DFF_CUDA_ARCH=80,90"}));
-  EXPECT_THAT(flags("poptorch"), ElementsAre("-DPOPLAR_DIR=" + poplar, "-DPOPART_DIR=" + popart));
-  machine.variables["CPATH"] = "/mine";
-  EXPECT_THAT(flags("bess-kge"),
-              Contains("CPATH=" + popart + "/include:" + poplar + "/include:/mine"));
-  machine.set_devinfo("", "No IB devices found", 255);
-  EXPECT_THAT(flags("flexflow"), Contains("-DFF_LEGION_NETWORKS="));
-  EXPECT_THAT(flags("flexflow"), Not(Contains(HasSubstr("CONDUIT"))));
-}
-
-TEST_F(Backends, CudaWinsOverRocmUnlessTheUserSaysOtherwise) {
-  add_full_cuda();
-  add_rocm();
-  EXPECT_THAT(flags("paddle"), IsSupersetOf({"-DWITH_GPU=ON", "-DWITH_ROCM=OFF"}));
-  machine.variables["WITH_ROCM"] = "on";
-  EXPECT_THAT(flags("paddle"), IsSupersetOf({"-DWITH_GPU=OFF", "-DWITH_ROCM=ON"}));
-  machine.variables["USE_CUDA"] = "0";
-  EXPECT_THAT(flags("pytorch"), IsSupersetOf({"USE_CUDA=0", "USE_ROCM=1"}));
-  machine.variables["FF_GPU_BACKEND"] = "hip_rocm";
-  EXPECT_THAT(flags("flexflow"), Contains("-DFF_GPU_BACKEND=hip_rocm"));
-  EXPECT_THAT(flags("flexflow"), Not(Contains(HasSubstr("CUDA"))));
-}
-
 TEST_F(Backends, AGpuOfUnknownCapabilityIsNotLeftOutInSilence) {
   add_full_cuda();
   add_gpus({"8.0", "[N/A]"});
@@ -289,6 +201,132 @@ TEST_F(Backends, TheNvccOnPathBeatsARuntimeInConda) {
   EXPECT_EQ(backend(Check::cuda).root, "/conda");
   machine.variables["PATH"] += ":/usr/local/cuda-12.4/bin";
   EXPECT_EQ(backend(Check::cuda).root, "/usr/local/cuda-12.4");
+}
+
+TEST_F(Backends, WhatIsSimplyAbsentIsNamed) {
+  for (const Check check : {Check::cuda, Check::rocm, Check::ipu})
+    EXPECT_THAT(codes(check), Contains("toolkit-missing"));
+  EXPECT_THAT(codes(Check::gpudirect), Contains("no-gpu"));
+}
+
+TEST_F(Backends, AJetsonsGpuIsSeen) {
+  add_full_cuda();
+  machine.add_program("/usr/local/cuda-12.4/bin/nvcc", "compute_80\ncompute_87\ncompute_90\n");
+  machine.add_program("/usr/bin/nvidia-smi",
+                      "54d0709b-1f2e-5d3c-8a4b-0123456789ab, [N/A], 540.4.0, 8.7, Orin (nvgpu)\n");
+  machine.variables["CUDA_VISIBLE_DEVICES"] = "GPU-54d0";
+  const Backend cuda = backend(Check::cuda);
+  ASSERT_EQ(cuda.devices.size(), 1U);
+  EXPECT_EQ(cuda.devices[0].name, "Orin (nvgpu)");
+  EXPECT_EQ(cuda.devices[0].pci_address, "");
+  EXPECT_THAT(cuda.architectures, ElementsAre("87"));
+}
+
+TEST_F(Backends, AGpuThatNvidiaSmiCannotReachIsReportedAndStillBuiltFor) {
+  add_full_cuda();
+  for (const int status : {0, 15}) {
+    machine.add_program(
+        "/usr/bin/nvidia-smi",
+        "GPU-a0ff, 00000000:0B:00.0, 550.54.15, 9.0, NVIDIA X\n"
+        "Unable to determine the device handle for GPU0000:1B:00.0: Unknown Error\n",
+        "", status);
+    const Report report = machine.report_with(Check::cuda);
+    EXPECT_THAT(finding_of(report, "gpu-query-failed").message, HasSubstr("GPU0000:1B:00.0"));
+    EXPECT_EQ(report.backends.at(Check::cuda).devices.size(), 1U);
+    EXPECT_THAT(report.backends.at(Check::cuda).architectures, ElementsAre("70", "80", "90"));
+  }
+  machine.add_program("/usr/bin/nvidia-smi", "No devices were found\n", "", 6);
+  EXPECT_THAT(codes(Check::cuda), Not(Contains("gpu-query-failed")));
+}
+
+TEST_F(Backends, TheHpcSdksWrapperLeadsToItsToolkitAndItsNccl) {
+  const std::string sdk = "/opt/nvidia/hpc_sdk/Linux_x86_64/24.9";
+  add_full_cuda();
+  add_full_cuda(sdk + "/cuda/11.8", 11080);
+  add_full_cuda(sdk + "/cuda/12.6", 12060);
+  add_library(sdk + "/comm_libs/nccl", "nccl", "nccl.h");
+  add_library(sdk + "/math_libs/12.6", "cublas", "cublas_api.h");
+  machine.add_program(sdk + "/compilers/bin/nvcc", "");
+  machine.variables["PATH"] += ":" + sdk + "/compilers/bin";
+  const Backend cuda = backend(Check::cuda);
+  EXPECT_EQ(cuda.root, sdk + "/cuda/12.6");
+  EXPECT_EQ(cuda.parts.at("nccl").library, sdk + "/comm_libs/nccl/lib/libnccl.so");
+  EXPECT_EQ(cuda.parts.at("cublas").include_dir, sdk + "/math_libs/12.6/include");
+
+  machine.add_program(sdk + "/compilers/bin/nvcc", "", "#$ TOP=" + sdk + "/cuda/11.8/bin/..\n");
+  machine.links[sdk + "/cuda/11.8/bin/.."] = sdk + "/cuda/11.8";
+  EXPECT_EQ(backend(Check::cuda).version, "11.8") << "the wrapper's own word comes first";
+}
+
+TEST_F(Backends, TheNvccThatTheUserNamesDecidesTheToolkit) {
+  add_full_cuda("/a");
+  add_full_cuda("/b");
+  machine.add_program("/usr/bin/clang++", "");
+  machine.variables["CUDA_HOME"] = "/a";
+  for (const char* variable : {"CUDACXX", "CMAKE_CUDA_COMPILER", "CUDA_NVCC_EXECUTABLE"}) {
+    machine.variables[variable] = "/b/bin/nvcc";
+    EXPECT_EQ(backend(Check::cuda).root, "/b") << variable;
+    machine.variables[variable] = "clang++";
+    EXPECT_EQ(backend(Check::cuda).root, "/a") << variable;
+    machine.variables.erase(variable);
+  }
+}
+
+TEST_F(Backends, CublasComesFromTheToolkitAndCudnnFromAnywhere) {
+  add_full_cuda();
+  add_library("/conda", "cublas", "cublas_api.h");
+  add_library("/conda", "cudnn", "cudnn.h");
+  machine.variables["CUDA_HOME"] = "/usr/local/cuda-12.4";
+  machine.variables["CONDA_PREFIX"] = "/conda";
+  EXPECT_EQ(backend(Check::cuda).parts.count("cublas"), 0U);
+  EXPECT_EQ(backend(Check::cuda).parts.at("cudnn").library, "/conda/lib/libcudnn.so");
+  add_library("/mine", "cudnn", "cudnn.h");
+  machine.variables["CUDNN_INCLUDE_DIR"] = "/mine/include";
+  for (const char* library : {"/mine/lib", "/mine/lib/libcudnn.so"}) {
+    machine.variables["CUDNN_LIBRARY"] = library;
+    EXPECT_EQ(backend(Check::cuda).parts.at("cudnn").include_dir, "/mine/include");
+    EXPECT_EQ(backend(Check::cuda).parts.at("cudnn").library, "/mine/lib/libcudnn.so");
+  }
+}
+
+TEST_F(Backends, PytorchsNamesForArchitecturesAreUnderstood) {
+  add_full_cuda();
+  machine.variables["TORCH_CUDA_ARCH_LIST"] = "Ampere;Hopper+PTX;8.6(8.0)";
+  EXPECT_THAT(backend(Check::cuda).architectures, ElementsAre("80", "86", "90"));
+  EXPECT_THAT(codes(Check::cuda), Not(Contains("architecture-unsupported")));
+}
+
+TEST_F(Backends, RocmBuildsForTheArchitectureThatTheUserMakesItSee) {
+  add_rocm();
+  add_amd_gpu(110003);
+  machine.variables["HSA_OVERRIDE_GFX_VERSION"] = "11.0.0";
+  EXPECT_THAT(backend(Check::rocm).architectures, ElementsAre("gfx1100"));
+  machine.variables["HSA_OVERRIDE_GFX_VERSION"] = "nonsense";
+  EXPECT_THAT(backend(Check::rocm).architectures, ElementsAre("gfx1103"));
+  machine.variables["HSA_OVERRIDE_GFX_VERSION_1"] = "9.0.10";
+  EXPECT_THAT(backend(Check::rocm).architectures, ElementsAre("gfx90a"));
+}
+
+TEST_F(Backends, PoplarIsFoundInAFolderOfSdks) {
+  const std::string root = "/opt/poplar/poplar_sdk-ubuntu_20_04-3.3.0/poplar-ubuntu_20_04-3.3.0";
+  add_library(root, "poplar", "poplar/Graph.hpp");
+  machine.files[root + "/include/poplar/Engine.hpp"] = "";
+  EXPECT_EQ(backend(Check::ipu).root, root);
+}
+
+TEST_F(Backends, GpudirectIsGloosAndNamesWhatOthersCanUse) {
+  add_amd_gpu(90010);
+  machine.files["/sys/kernel/mm/memory_peers/amdkfd/version"] = "1.0\n";
+  Report report = machine.report_with(Check::gpudirect);
+  EXPECT_EQ(report.status(Check::gpudirect), Status::fail);
+  EXPECT_THAT(finding_of(report, "gpudirect-nvidia-only").message, HasSubstr("RCCL can use"));
+  EXPECT_EQ(report.gpudirect.size(), 1U) << "the nearest port is still worth knowing";
+  add_gpus({"9.0"});
+  report = machine.report_with(Check::gpudirect);
+  EXPECT_THAT(finding_of(report, "peer-memory-missing").message, HasSubstr("dma-buf"));
+  machine.files["/proc/modules"] = "nv_peer_mem 16384 0 - Live\n";
+  EXPECT_THAT(machine.report_with(Check::gpudirect).checks.at(Check::gpudirect).summary,
+              HasSubstr("Gloo can use"));
 }
 
 }  // namespace

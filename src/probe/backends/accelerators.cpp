@@ -1,6 +1,7 @@
 #include "probe/backends/accelerators.h"
 
 #include "probe/kernel.h"
+#include "probe/toolkit.h"
 #include "support/path.h"
 
 namespace ibdetect {
@@ -43,7 +44,15 @@ void apply_visibility(Host& host, const std::string& variable, const Strings& id
 }
 
 void add_gpu(Host& host, const Accelerator& gpu, GpuFacts& facts) {
-  facts.gpus.push_back({gpu, true, pci_place(host, "/sys/bus/pci/devices/" + gpu.pci_address)});
+  facts.gpus.push_back({gpu, true, {}});
+  if (!gpu.pci_address.empty())
+    facts.gpus.back().place = pci_place(host, "/sys/bus/pci/devices/" + gpu.pci_address);
+}
+
+/// The UUID as CUDA_VISIBLE_DEVICES spells it, or an empty string. A Jetson prints no prefix.
+std::string gpu_uuid(const std::string& cell) {
+  if (starts_with(cell, "GPU-")) return cell;
+  return cell.find_first_not_of("0123456789abcdef") == 8 && cell[8] == '-' ? "GPU-" + cell : "";
 }
 
 /// Lists the GPUs, and returns their UUIDs.
@@ -60,22 +69,29 @@ Strings ask_nvidia_smi(Host& host, GpuFacts& facts) {
   if (!has_capability) run = &query("name");  // drivers before 510
 
   Strings uuids;
+  Strings complaints;
   const std::size_t name_at = has_capability ? 4 : 3;
   for (const std::string& line : split(run->out, "\n")) {
     Strings cells = split(line, ",");
-    if (cells.size() <= name_at || !starts_with(cells[0], "GPU-") || uuids.size() >= 1024) continue;
+    if (cells.size() <= name_at || gpu_uuid(cells[0]).empty()) {
+      complaints.push_back(line);
+      continue;
+    }
+    if (uuids.size() >= 1024) break;
     for (std::string& cell : cells) cell = excerpt(cell);
     const std::string address = lower(cells[1].substr(cells[1].size() > 12 ? 4 : 0));
     const std::string arch = has_capability ? replace_all(first_version(cells[3]), ".", "") : "";
-    add_gpu(host, {cells[name_at], arch, address}, facts);
+    add_gpu(host, {cells[name_at], arch, contains(address, ":") ? address : ""}, facts);
     facts.driver_version = first_version(cells[2]);
-    uuids.push_back(cells[0]);
+    uuids.push_back(gpu_uuid(cells[0]));
   }
+  const std::string complaint = join(complaints, "\n") + "\n" + run->err;
+  const bool failed = run->code != 0 || contains(complaint, "Unable to determine");
   if (run->ending != Ending::exited) {
     facts.complete = false;
     facts.problem = "nvidia-smi did not finish";
-  } else if (uuids.empty() && run->code != 0 && !contains(run->out, "No devices were found")) {
-    facts.problem = "nvidia-smi says: " + excerpt(run->out + run->err);
+  } else if (failed && !contains(complaint, "No devices were found")) {
+    facts.problem = "nvidia-smi says: " + excerpt(trim(complaint));
   }
   return uuids;
 }
@@ -95,6 +111,22 @@ int kfd_property(std::string_view properties, const std::string& name) {
     if (starts_with(line, name + " ")) return leading_int(line.substr(name.size())).value_or(0);
   }
   return 0;
+}
+
+/// The architecture that ROCm takes the GPU for: 11.0.0 or 110000 is gfx1100, and 9.0.10 is gfx90a.
+std::string gfx_name(Host& host, const std::string& node, int target) {
+  const std::string variable = "HSA_OVERRIDE_GFX_VERSION";
+  const Strings wished = split(first_version(or_else(later_variable(host, variable + "_" + node),
+                                                     later_variable(host, variable))),
+                               ".");
+  if (wished.size() == 3) {
+    target = 0;
+    for (const std::string& number : wished)
+      target = target * 100 + leading_int(number).value_or(0) % 100;
+  }
+  if (target == 0) return {};
+  return "gfx" + std::to_string(target / 10000 % 100) + hex_digits(target / 100 % 100, 1) +
+         hex_digits(target % 100, 1);
 }
 
 }  // namespace
@@ -128,12 +160,10 @@ GpuFacts probe_amd(Host& host) {
     if (kfd_property(properties, "simd_count") == 0) continue;  // a CPU, or hidden from us
     const int target = kfd_property(properties, "gfx_target_version");
     const int location = kfd_property(properties, "location_id");
-    const std::string arch = "gfx" + std::to_string(target / 10000 % 100) +
-                             hex_digits(target / 100 % 100, 1) + hex_digits(target % 100, 1);
     const std::string address =
         hex_digits(kfd_property(properties, "domain"), 4) + ":" + hex_digits(location >> 8, 2) +
         ":" + hex_digits(location >> 3 & 0x1f, 2) + "." + hex_digits(location & 7, 1);
-    add_gpu(host, {"AMD GPU", target == 0 ? "" : arch, address}, facts);
+    add_gpu(host, {"AMD GPU", gfx_name(host, node, target), address}, facts);
   }
   if (!facts.gpus.empty()) {
     facts.driver_version = host.value("/sys/module/amdgpu/version");

@@ -31,6 +31,10 @@ Strings poplar_roots(Host& host, const Settings& settings, const Compiler& compi
   }
   Strings roots;
   for (const std::string& place : places) {
+    if (name_of(place) == "poplar") {  // a folder into which SDKs are unpacked
+      for (const std::string& sdk : host.newest_first(place, "poplar_sdk"))
+        append(roots, sdk_components(host, sdk, "poplar"));
+    }
     const Strings inside = sdk_components(host, place, "poplar");
     append(roots, inside.empty() ? Strings{place} : inside);
   }

@@ -39,6 +39,53 @@ std::string rocm_release(Host& host, const std::string& root) {
   return version;
 }
 
+/// Finds the clang++ that hipcc runs, and asks it for its architectures.
+void examine_hip_clang(Host& host, Toolkit& toolkit) {
+  const std::string& root = toolkit.backend.root;
+  Strings dirs = host.path_list("HIP_CLANG_PATH");
+  append(dirs, {root + "/lib/llvm/bin", root + "/llvm/bin"});
+  const std::string dir = dir_holding(host, dirs, "clang++");
+  if (dir.empty()) return;
+  toolkit.hip_clang = join_path(dir, "clang++");
+  const std::string& clang = toolkit.hip_clang;
+  const Command list{"hip-clang " + clang,
+                     {clang, "--target=amdgcn-amd-amdhsa", "-nogpulib", "--print-supported-cpus"},
+                     {},
+                     false,
+                     {}};
+  const Process& run = host.run(list);
+  for (const std::string& word : split(run.out + run.err, " \t\r\n")) {
+    if (starts_with(word, "gfx")) add_once(toolkit.compiler_architectures, word);
+  }
+}
+
+/// Before 3.27, CMake looks for HIP's language package in lib/cmake alone. Debian has it elsewhere.
+bool cmake_finds_hip_language(Host& host, const Layout& layout, const std::string& root) {
+  const std::string dir =
+      dir_holding(host, layout.library_dirs, "cmake/hip-lang/hip-lang-config.cmake");
+  if (dir.empty() || host.is_dir(root + "/lib/cmake/hip-lang")) return true;
+  const std::string cmake = host.find_program("cmake");
+  if (cmake.empty()) return true;
+  const std::string version =
+      first_version(host.run({"cmake-version", {cmake, "--version"}, {}, false, {}}).out);
+  return !natural_less(version, "3.27");
+}
+
+void add_rocm_extras(Host& host, const Layout& layout, Toolkit& toolkit) {
+  const std::string& root = toolkit.backend.root;
+  Strings dirs = layout.library_dirs;
+  dirs.push_back(join_path(root, "share"));
+  for (const Feature package : feature::rocm_packages) {
+    add_extra(host, package, toolkit, [&] {
+      return std::any_of(dirs.begin(), dirs.end(), [&](const std::string& dir) {
+        return host.is_dir(dir + "/cmake/" + std::string(package.part));
+      });
+    });
+  }
+  add_extra(host, feature::hip_language, toolkit,
+            [&] { return cmake_finds_hip_language(host, layout, root); });
+}
+
 Toolkit find_rocm(Host& host, const Settings& settings, const Compiler& compiler) {
   const EvidenceScope evidence(host);
   Toolkit toolkit;
@@ -55,6 +102,8 @@ Toolkit find_rocm(Host& host, const Settings& settings, const Compiler& compiler
     rocm.compiler = host.find_program(join_path(root, "bin/hipcc"));
     if (rocm.compiler.empty()) toolkit.missing_parts.emplace_back("hipcc");
     for (const PartSpec& part : rocm_parts) add_part(host, layout, part, toolkit);
+    if (!rocm.compiler.empty()) examine_hip_clang(host, toolkit);
+    add_rocm_extras(host, layout, toolkit);
     break;
   }
   toolkit.complete = evidence.is_complete();
@@ -66,7 +115,11 @@ Toolkit find_rocm(Host& host, const Settings& settings, const Compiler& compiler
 void probe_rocm(Survey& survey) {
   survey.facts.toolkits[Check::rocm] =
       find_rocm(survey.host, survey.settings, survey.facts.compiler);
-  if (Machine* machine = survey.machine()) machine->amd = probe_amd(survey.host);
+  Machine* machine = survey.machine();
+  if (machine == nullptr) return;
+  machine->amd = probe_amd(survey.host);
+  if (machine->amd.gpus.empty() && survey.facts.toolkits[Check::rocm].backend.found)
+    machine->nvidia = probe_nvidia(survey.host);
 }
 
 }  // namespace ibdetect

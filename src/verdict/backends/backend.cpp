@@ -1,3 +1,4 @@
+#include "verdict/backends/gpus.h"
 #include "verdict/judgement.h"
 
 namespace ibdetect {
@@ -48,19 +49,33 @@ Strings collect_gpus(const Facts& facts, GpuFacts Machine::*vendor, Backend& bac
     if (is_first) backend.driver_version = seen.driver_version;
     for (const Gpu& gpu : seen.gpus) {
       if (gpu.visible && is_first) backend.devices.push_back(gpu.accelerator);
-      const std::string& architecture = gpu.accelerator.architecture;
-      if (!gpu.visible && seen.order_is_sure) continue;
+    }
+    for (const std::string& architecture : seen.architectures()) {
       all_known = all_known && !architecture.empty();
       add_once(architectures, architecture);
     }
     if (!seen.problem.empty() && backend.found) {
       judgement.note(Severity::warning, Code::gpu_query_failed,
-                     machine.title() + "'s GPUs could not be listed: " + seen.problem,
+                     machine.title() + "'s GPUs could not all be listed: " + seen.problem,
                      "Check that the GPU driver is loaded and matches its tools.");
     }
   }
   std::sort(architectures.begin(), architectures.end(), natural_less);
   return all_known ? architectures : Strings();
+}
+
+void check_vendor(const Facts& facts, Check backend, GpuFacts Machine::*own,
+                  GpuFacts Machine::*other, const std::string& list_variable,
+                  Judgement& judgement) {
+  if (facts.machines.empty() || !facts.machines[0].label.empty()) return;
+  const GpuFacts& ours = facts.machines[0].*own;
+  const GpuFacts& theirs = facts.machines[0].*other;
+  if (!ours.gpus.empty() || !ours.complete || !ours.driver_version.empty() || theirs.gpus.empty())
+    return;
+  judgement.note(Severity::warning, Code::gpu_other_vendor,
+                 std::string(backend_info(backend).title) +
+                     " code would not run on this machine's " + theirs.gpus[0].accelerator.name,
+                 "To build for other machines, set " + list_variable + " or IBDETECT_TARGET.");
 }
 
 }  // namespace ibdetect

@@ -1,4 +1,4 @@
-#include "verdict/judgement.h"
+#include "verdict/backends/gpus.h"
 
 namespace ibdetect {
 namespace {
@@ -11,7 +11,7 @@ int cuda_release(const std::string& version) {
 
 /// What nvcc says it can build, else what its release is known to, in rising order.
 Strings supported_architectures(const Toolkit& toolkit) {
-  if (!toolkit.nvcc_architectures.empty()) return toolkit.nvcc_architectures;
+  if (!toolkit.compiler_architectures.empty()) return toolkit.compiler_architectures;
   struct Span {
     const char* architectures;
     int first;
@@ -45,42 +45,63 @@ Strings major_architectures(const Strings& supported) {
   return majors;
 }
 
-/// Reads CMake's spelling (80-real;90) and PyTorch's (8.0 9.0+PTX).
+/// The entries of a list in CMake's spelling (80-real;90) or PyTorch's (8.0 9.0+PTX, Ampere).
+Strings list_entries(const std::string& list) {
+  constexpr std::array<std::array<const char*, 2>, 13> names = {{{"maxwell+tegra", "53"},
+                                                                 {"maxwell", "50 52"},
+                                                                 {"pascal", "60 61"},
+                                                                 {"volta+tegra", "72"},
+                                                                 {"volta", "70"},
+                                                                 {"turing", "75"},
+                                                                 {"ampere+tegra", "87"},
+                                                                 {"ampere", "80 86"},
+                                                                 {"ada", "89"},
+                                                                 {"hopper", "90"},
+                                                                 {"blackwell+tegra", "101"},
+                                                                 {"blackwell", "100 120"},
+                                                                 {"common", "all-major"}}};
+  Strings entries;
+  for (const std::string& word : split(lower(list), ";, \t\r\n")) {
+    // PyTorch's 8.6(8.0) is code for 8.6, compiled from the PTX of 8.0.
+    std::string entry =
+        replace_all(replace_all(word.substr(0, word.find('(')), ".", ""), "+ptx", "");
+    for (const auto& [name, numbers] : names) {
+      if (entry == name) entry = numbers;
+    }
+    append(entries, split(entry, " "));
+  }
+  return entries;
+}
+
 Strings from_user_list(const std::string& list, const Strings& supported, Judgement& judgement) {
   Strings chosen;
-  Strings doubtful;
-  for (const std::string& entry : split(lower(list), ";, \t\r\n")) {
-    if (entry == "native" || entry == "off") continue;
+  Strings refused;
+  for (const std::string& entry : list_entries(list)) {
+    if (entry == "native" || entry == "auto" || parse_switch(entry) == false) continue;
     if (entry == "all") return supported;
     if (entry == "all-major") return major_architectures(supported);
-    const std::string architecture = replace_all(replace_all(entry, ".", ""), "+ptx", "");
-    const auto number = leading_int(architecture);
+    const auto number = leading_int(entry);
     const bool well_formed =
-        number && architecture.find_first_not_of("0123456789-aefilrtuv") == std::string::npos;
-    if (well_formed) add_once(chosen, architecture);
-    if (!well_formed || !has(supported, std::to_string(*number))) doubtful.push_back(entry);
+        number && entry.find_first_not_of("0123456789-aefilrtuv") == std::string::npos;
+    if (well_formed) add_once(chosen, entry);
+    if (!well_formed || !has(supported, std::to_string(*number))) refused.push_back(entry);
   }
-  if (!doubtful.empty()) {
+  if (!refused.empty()) {
     judgement.note(
         Severity::warning, Code::architecture_unsupported,
-        "your architecture list has " + name_some(doubtful) + ", which this nvcc does not list",
+        "your architecture list has " + name_some(refused) + ", which this nvcc does not list",
         "Choose from: " + join(supported, " "));
   }
   return chosen;
 }
 
+/// A GPU runs what was built for an older one, through PTX, and never what was built for a newer.
 Strings from_gpus(const Strings& seen, const Strings& supported, const std::string& version,
                   Judgement& judgement) {
   Strings chosen;
   for (const std::string& gpu : seen) {
-    // A GPU runs what was built for an older one, through PTX.
     const auto above = std::upper_bound(supported.begin(), supported.end(), gpu, natural_less);
-    if (above == supported.begin()) {
-      judgement.note(Severity::warning, Code::gpu_too_old,
-                     "CUDA " + version + " can no longer build for a GPU of architecture " + gpu,
-                     "Use an older CUDA toolkit for that GPU.");
-      continue;
-    }
+    if (above == supported.begin()) continue;
     const std::string& nearest = *(above - 1);
     add_once(chosen, nearest);
     if (nearest == gpu) continue;
@@ -90,6 +111,23 @@ Strings from_gpus(const Strings& seen, const Strings& supported, const std::stri
                    "Upgrade the CUDA toolkit for native code.");
   }
   return chosen;
+}
+
+/// An old display card beside newer GPUs stops nothing, and neither does a GPU that the user's own
+/// list passes over.
+void check_dropped_gpus(const Machine& machine, const std::string& oldest, bool has_user_list,
+                        const std::string& version, Judgement& judgement) {
+  const auto runs = [&](const std::string& gpu) { return !natural_less(gpu, oldest); };
+  Strings dropped;
+  for (const std::string& gpu : machine.nvidia.architectures()) {
+    if (!gpu.empty() && !runs(gpu)) add_once(dropped, gpu);
+  }
+  if (dropped.empty()) return;
+  const bool stops = !has_user_list && machine.nvidia.none_runs(runs);
+  judgement.note(Severity::warning, stops ? Code::gpu_too_old : Code::gpu_left_out,
+                 "CUDA " + version + " can no longer build for " + machine.title() +
+                     "'s GPU of architecture " + join(dropped, " or "),
+                 "Use an older CUDA toolkit for that GPU.");
 }
 
 void check_driver(const Machine& machine, const std::string& version, Judgement& judgement) {
@@ -127,9 +165,14 @@ void judge_cuda(const Toolkit& toolkit, const Facts& facts, Backend& cuda, Judge
   const Strings supported = supported_architectures(toolkit);
   const Strings for_gpus = from_gpus(seen, supported, cuda.version, judgement);
   cuda.architectures = from_user_list(toolkit.user_architectures, supported, judgement);
-  if (cuda.architectures.empty()) cuda.architectures = for_gpus;
-  if (cuda.architectures.empty()) {
-    cuda.architectures = major_architectures(supported);
+  const bool has_user_list = !cuda.architectures.empty();
+  for (const Machine& machine : facts.machines)
+    check_dropped_gpus(machine, supported.front(), has_user_list, cuda.version, judgement);
+  if (!has_user_list) {
+    check_vendor(facts, Check::cuda, &Machine::nvidia, &Machine::amd, "CUDAARCHS", judgement);
+    cuda.architectures = for_gpus.empty() ? major_architectures(supported) : for_gpus;
+  }
+  if (!has_user_list && seen.empty()) {
     judgement.note(
         Severity::warning, Code::architectures_assumed,
         "the GPUs to build for are not known, so the list is every major architecture: " +

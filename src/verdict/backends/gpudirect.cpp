@@ -56,7 +56,6 @@ Judgement judge_gpudirect(const Facts& /*facts*/, const Machine& machine,
   const bool nvidia = any_visible(machine.nvidia);
   const Status device = judge_listed_devices(machine).status;
   const PeerMemory loaded = machine.peer_memory.value_or(PeerMemory());
-  const std::string& module = nvidia ? loaded.nvidia : loaded.amd;
 
   if (!nvidia && !any_visible(machine.amd)) {
     if (machine.nvidia.complete && machine.amd.complete) {
@@ -70,15 +69,22 @@ Judgement judge_gpudirect(const Facts& /*facts*/, const Machine& machine,
             device == Status::fail ? "there is no device that Gloo can drive"
                                    : "the devices are not known",
             {}};
+  } else if (!nvidia) {
+    judgement.conclude(
+        Status::fail, Code::gpudirect_nvidia_only,
+        "Gloo has no GPUDirect for AMD GPUs" +
+            (loaded.amd.empty() ? ""
+                                : ", though RCCL can use the " + loaded.amd + " peer memory here"),
+        "Use RCCL for RDMA to GPU memory. Gloo still works, by copying through host memory.");
   } else if (!machine.peer_memory) {
     judgement.conclude_unrecorded("the list of kernel modules");
-  } else if (module.empty()) {
-    judgement.conclude(Status::fail, Code::peer_memory_missing, "no peer-memory module is loaded",
-                       nvidia
-                           ? modprobe_fix(machine.platform, "nvidia_peermem")
-                           : "Install AMD's amdgpu-dkms driver after the RDMA stack, then reboot.");
+  } else if (loaded.nvidia.empty()) {
+    judgement.conclude(Status::fail, Code::peer_memory_missing,
+                       "no peer-memory module is loaded, and Gloo's GPUDirect needs one (NCCL can "
+                       "use dma-buf instead, which is not tested here)",
+                       modprobe_fix(machine.platform, "nvidia_peermem"));
   } else {
-    judgement.summary = module + " is loaded";
+    judgement.summary = loaded.nvidia + " is loaded, so Gloo can use GPUDirect";
   }
   return judgement;
 }

@@ -1,5 +1,5 @@
+#include "verdict/backends/gpus.h"
 #include "verdict/fixes.h"
-#include "verdict/judgement.h"
 
 namespace ibdetect {
 namespace {
@@ -22,6 +22,35 @@ void check_kfd(const Machine& machine, bool toolkit_found, Judgement& judgement)
           : "sudo usermod -aG render,video \"$USER\"  # then log in again");
 }
 
+/// A target may carry features, as in gfx90a:xnack+. A compiler that gave no list is trusted.
+bool hip_can_build(const Toolkit& toolkit, const std::string& target) {
+  const Strings& known = toolkit.compiler_architectures;
+  return known.empty() || has(known, target.substr(0, target.find(':')));
+}
+
+void note_unbuildable(Code code, const std::string& what, const Backend& rocm,
+                      Judgement& judgement) {
+  judgement.note(Severity::warning, code,
+                 "the compiler of ROCm " + rocm.version + " cannot build for " + what,
+                 "Use a ROCm that can, or set PYTORCH_ROCM_ARCH to targets that this one knows.");
+}
+
+/// An integrated GPU that ROCm does not know stops nothing, if the machine has another.
+Strings buildable_gpus(const Toolkit& toolkit, const Facts& facts, const Strings& seen,
+                       const Backend& rocm, Judgement& judgement) {
+  const auto runs = [&](const std::string& gpu) { return hip_can_build(toolkit, gpu); };
+  Strings kept;
+  Strings left;
+  for (const std::string& gpu : seen) (runs(gpu) ? kept : left).push_back(gpu);
+  if (left.empty()) return kept;
+  const bool stops =
+      std::any_of(facts.machines.begin(), facts.machines.end(),
+                  [&](const Machine& machine) { return machine.amd.none_runs(runs); });
+  note_unbuildable(stops ? Code::architecture_unsupported : Code::gpu_left_out,
+                   "a GPU of architecture " + join(left, " or "), rocm, judgement);
+  return stops ? seen : kept;
+}
+
 }  // namespace
 
 void judge_rocm(const Toolkit& toolkit, const Facts& facts, Backend& rocm, Judgement& judgement) {
@@ -29,9 +58,14 @@ void judge_rocm(const Toolkit& toolkit, const Facts& facts, Backend& rocm, Judge
   for (const Machine& machine : facts.machines) check_kfd(machine, rocm.found, judgement);
   if (!rocm.found) return;
   for (const std::string& entry : split(toolkit.user_architectures, ";, \t\r\n")) {
-    if (starts_with(entry, "gfx")) add_once(rocm.architectures, entry);
+    if (!starts_with(entry, "gfx")) continue;
+    add_once(rocm.architectures, entry);
+    if (!hip_can_build(toolkit, entry))
+      note_unbuildable(Code::architecture_unsupported, entry + " of your list", rocm, judgement);
   }
-  if (rocm.architectures.empty()) rocm.architectures = seen;
+  if (!rocm.architectures.empty()) return;
+  check_vendor(facts, Check::rocm, &Machine::amd, &Machine::nvidia, "PYTORCH_ROCM_ARCH", judgement);
+  rocm.architectures = buildable_gpus(toolkit, facts, seen, rocm, judgement);
   if (!rocm.architectures.empty()) return;
   rocm.architectures = {"gfx906", "gfx908", "gfx90a"};
   if (leading_int(rocm.version).value_or(0) >= 6) rocm.architectures.emplace_back("gfx942");
