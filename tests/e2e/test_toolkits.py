@@ -5,10 +5,25 @@ from pathlib import Path
 
 import pytest
 
-from sandbox import SOURCE_DIR
+from sandbox import EMPTY_LIBRARY, MACHINES, SOURCE_DIR, codes
 
 CUDA = Path("/usr/local/cuda")
 needs_cuda = pytest.mark.skipif(not (CUDA / "bin/nvcc").exists(), reason="no CUDA toolkit")
+H100, A100, AMD = (MACHINES / f"made-up-{name}.json" for name in ("ib-8gpu", "efa", "amd"))
+
+
+def flags(box, project, *arguments, **env):
+    """The switches by name, and the remarks."""
+    result = box.run("flags", project, *arguments, **env)
+    assert result.returncode == 0, result.stderr
+    lines = result.stdout.splitlines()
+    return dict(line.removeprefix("-D").split("=", 1) for line in lines), result.stderr
+
+
+def with_capability(box, snapshot, old, new):
+    text = snapshot.read_text()
+    assert f", {old}, " in text
+    return box.write(f"{new}.json", text.replace(f", {old}, ", f", {new}, "))
 
 
 def build_example(box, **env):
@@ -44,3 +59,55 @@ def test_the_example_builds_with_no_backend(box):
     log, output = build_example(box, CUDA_HOME="/nowhere", ROCM_PATH="/nowhere")
     assert "InfiniBand disabled" in log
     assert output == "InfiniBand: 0\nCUDA: 0\nROCm: 0\nIPU: 0\n"
+
+
+def test_debians_hip_without_its_compiler_is_off(box):
+    if Path("/usr/bin/hipcc").exists():
+        pytest.skip("hipcc is installed")
+    for project, switch, off in [("gloo", "USE_ROCM", "OFF"), ("pytorch", "USE_ROCM", "0"),
+                                 ("paddle", "WITH_ROCM", "OFF")]:
+        switches, remarks = flags(box, project, CUDA_HOME="/nowhere", ROCM_PATH="/usr")
+        assert switches[switch] == off and "will not build without hipcc" in remarks
+
+
+@needs_cuda
+def test_targets_decide_the_architectures(box):
+    targets = ["--target", f"{H100},{A100}"]
+    assert flags(box, "gloo", *targets)[0]["CMAKE_CUDA_ARCHITECTURES"] == "80;90"
+    # Forced on, because this toolkit may lack the libraries that those projects need.
+    assert flags(box, "pytorch", *targets, USE_CUDA=1)[0]["TORCH_CUDA_ARCH_LIST"] == "8.0;9.0"
+    assert flags(box, "flexflow", *targets, FF_GPU_BACKEND="cuda")[0]["FF_CUDA_ARCH"] == "80,90"
+
+    future = with_capability(box, H100, "9.0", "99.0")
+    switches, _ = flags(box, "pytorch", "--target", f"{future},{A100}", USE_CUDA=1)
+    assert re.fullmatch(r"8\.0;\d+\.\d\+PTX", switches["TORCH_CUDA_ARCH_LIST"])
+
+    kepler = with_capability(box, H100, "9.0", "3.0")
+    switches, remarks = flags(box, "gloo", "--target", f"{kepler},{A100}")
+    assert switches["USE_CUDA"] == "OFF" and "3.0.json's GPU of architecture 30" in remarks
+
+
+def test_a_backend_is_off_unless_every_target_has_its_driver(box):
+    box.write("cuda/include/cuda.h", "#define CUDA_VERSION 12040\n")
+    for name in ("cuda/include/cuda_runtime.h", "rocm/include/hip/hip_runtime.h",
+                 "rocm/include/hip/hip_version.h"):
+        box.write(name)
+    for name in ("cuda/lib/libcudart.so", "rocm/lib/libamdhip64.so"):
+        box.write(name, EMPTY_LIBRARY)
+    box.script("cuda/bin/nvcc", "echo compute_90")
+    box.script("rocm/bin/hipcc", "")
+    box.env |= {"CUDA_HOME": str(box.root / "cuda"), "ROCM_PATH": str(box.root / "rocm")}
+    for targets, expected in [(H100, ("ON", "OFF")), (AMD, ("OFF", "ON")),
+                              (f"{H100},{AMD}", ("OFF", "OFF"))]:
+        switches, _ = flags(box, "gloo", "--target", targets)
+        assert (switches["USE_CUDA"], switches["USE_ROCM"]) == expected
+    assert flags(box, "gloo", "--target", AMD)[0]["GLOO_ROCM_ARCH"] == "gfx90a"
+    for backend, target in [("cuda", AMD), ("rocm", H100)]:
+        assert "gpu-driver-missing" in codes(box.report("--with", backend, "--target", target))
+
+
+def test_an_old_snapshot_is_not_blamed_for_what_it_was_never_asked(box):
+    assert "curand" not in H100.read_text()
+    assert flags(box, "gloo", "--replay", H100)[0]["USE_CUDA"] == "ON"
+    _, remarks = flags(box, "paddle", "--replay", H100)
+    assert "will not build without cublas, cudnn, which" in remarks

@@ -138,6 +138,7 @@ TEST_F(Switches, AMissingPartStopsExactlyTheProjectsThatNeedIt) {
     machine.remove(cuda + "/lib/lib" + part);
     EXPECT_EQ(takers(Check::cuda), left) << part;
   }
+  machine.files = whole;
   machine.remove(cuda + "/lib/libcufile");
   machine.remove(cuda + "/lib/libcudnn");
   EXPECT_THAT(flags("pytorch"), IsSupersetOf({"USE_CUDA=1", "USE_CUDNN=0", "USE_CUFILE=0"}));
