@@ -29,6 +29,14 @@ Checks checks_to_run(const Settings& settings) {
   return checks;
 }
 
+void add_this_machine(Survey& survey) {
+  Machine& machine = survey.facts.machines.emplace_back();
+  machine.settings = survey.settings;
+  machine.platform = survey.facts.platform;
+  for (const std::string& name : job_variables())
+    machine.environment.values[name] = survey.host.env(name);
+}
+
 void examine(Survey& survey, Check check) {
   survey.probe(check);
   if (!has(survey.facts.examined, check)) survey.facts.examined.push_back(check);
@@ -72,6 +80,22 @@ void examine_until_one_fails(Survey& survey, Checks checks) {
   }
 }
 
+/// The shortest way under --quiet, which runs neither the compiler nor pkg-config. They could only
+/// reveal a cross build, or another ibv_devinfo, and none can list a device that the kernel lacks.
+bool fails_for_want_of_a_device(Survey& survey) {
+  if (!is_plainly_native(survey.facts.compiler)) return false;
+  const Answer devices = survey.host.ask(Query::list, "/sys/class/infiniband/*");
+  if (devices.outcome != Outcome::absent && !(devices.ok() && devices.text.empty())) return false;
+  const std::vector<Tool> tools = survey.search().possible_tools();
+  if (tools.size() != 1) return false;
+  survey.host.start(devinfo_command(survey.host, tools[0]));
+  survey.facts.platform = probe_platform(survey.host);
+  add_this_machine(survey);
+  if (!devices_are_ready(survey)) return false;
+  examine(survey, Check::device);
+  return judge(survey.facts, survey.settings).outcome == Status::fail;
+}
+
 }  // namespace
 
 Facts gather(Host& examined, const Settings& settings, Hardware hardware) {
@@ -85,18 +109,18 @@ Facts gather(Host& examined, const Settings& settings, Hardware hardware) {
   if (checks.empty()) return facts;
 
   facts.compiler = find_compiler(host, settings);
+  if (settings.stop_early && hardware != Hardware::never && has(checks, Check::device)) {
+    Survey glance(host, settings);
+    glance.facts = facts;
+    if (fails_for_want_of_a_device(glance)) return std::move(glance.facts);
+  }
   prefetch(survey, checks, hardware != Hardware::never && !may_be_cross(facts.compiler));
+  if (has(checks, Check::build) || has(checks, Check::device)) survey.search().start_pkg_config();
   describe_compiler(host, facts.compiler);
   facts.platform = probe_platform(host);
   const bool is_local =
       hardware == Hardware::always || (hardware == Hardware::unless_cross && !facts.compiler.cross);
-  if (is_local) {
-    Machine& machine = facts.machines.emplace_back();
-    machine.settings = settings;
-    machine.platform = facts.platform;
-    for (const std::string& name : job_variables())
-      machine.environment.values[name] = host.env(name);
-  }
+  if (is_local) add_this_machine(survey);
   prefetch(survey, checks, is_local);  // again, now that the compiler has named its folders
 
   if (settings.stop_early) {

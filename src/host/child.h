@@ -28,6 +28,9 @@ class Child {
   [[nodiscard]] bool running() const { return pid_ > 0; }
   /// Standard output and error; -1 once closed.
   [[nodiscard]] std::array<int, 2> pipes() const { return {pipes_[0].get(), pipes_[1].get()}; }
+  /// gcc writes a character at a time. Until a compiler has said much, only its end is worth waking
+  /// for.
+  [[nodiscard]] bool wakes_on_output() const { return scratch_.empty() || bytes_seen_ > 32768; }
   [[nodiscard]] const Process& result() const { return result_; }
 
  private:

@@ -85,8 +85,9 @@ void LiveHost::wait_for(const Child& awaited, Clock::time_point until) {
     std::vector<pollfd> watched;
     for (auto& entry : children_) {
       entry.second.advance();
+      const short events = entry.second.wakes_on_output() ? POLLIN : 0;
       for (const int pipe : entry.second.pipes()) {
-        if (pipe >= 0) watched.push_back({pipe, POLLIN, 0});
+        if (pipe >= 0) watched.push_back({pipe, events, 0});
       }
     }
     if (!awaited.running() || Clock::now() >= until) return;

@@ -137,6 +137,13 @@ bool may_be_cross(const Compiler& compiler) {
          std::any_of(compiler.command.begin(), compiler.command.end(), names_a_target);
 }
 
+bool is_plainly_native(const Compiler& compiler) {
+  const Strings& command = compiler.command;
+  if (may_be_cross(compiler) || command.size() > 1) return false;
+  return command.empty() ||
+         (has(Strings{"/usr/bin", "/bin"}, parent_of(command[0])) && !contains(command[0], "-"));
+}
+
 void describe_compiler(Host& host, Compiler& compiler) {
   compiler.described = true;
   if (compiler.command.empty()) return;

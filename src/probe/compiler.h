@@ -15,6 +15,9 @@ std::string nvcc_host_compiler(Host& host, const Strings& arguments);
 Compiler find_compiler(Host& host, const Settings& settings);
 /// A guess from the command alone, for use before describe_compiler().
 bool may_be_cross(const Compiler& compiler);
+/// Whether it is the system's own compiler, with no flags, or there is none. Then the build is
+/// native without asking.
+bool is_plainly_native(const Compiler& compiler);
 void describe_compiler(Host& host, Compiler& compiler);
 Strings compiler_include_dirs(Host& host, const Compiler& compiler);
 

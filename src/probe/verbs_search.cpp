@@ -27,12 +27,19 @@ void note_obstacle(const Process& run, BuildFacts& facts) {
 
 VerbsSearch::VerbsSearch(Host& host, const Settings& settings, const Compiler& compiler)
     : host_(host), settings_(settings), compiler_(compiler) {
-  if (settings.verbs_root.empty() && settings.purpose != Purpose::run) {
-    pkg_config_ = host.find_program(or_else(host.env("PKG_CONFIG"), "pkg-config"));
-  }
   // Unless it is pointed elsewhere, pkg-config names the build machine's own library.
   asks_pkg_config_ = host.env_set("PKG_CONFIG_LIBDIR") || host.env_set("PKG_CONFIG_PATH");
-  if (!pkg_config_.empty() && !compiler.cross) host.start(pkg_config_command("--variable=libdir"));
+}
+
+bool VerbsSearch::has_pkg_config() {
+  if (!settings_.verbs_root.empty() || settings_.purpose == Purpose::run) return false;
+  if (!pkg_config_)
+    pkg_config_ = host_.find_program(or_else(host_.env("PKG_CONFIG"), "pkg-config"));
+  return !pkg_config_->empty();
+}
+
+void VerbsSearch::start_pkg_config() {
+  if (has_pkg_config() && !compiler_.cross) host_.start(pkg_config_command("--variable=libdir"));
 }
 
 void VerbsSearch::update() {
@@ -40,21 +47,22 @@ void VerbsSearch::update() {
   if (listing_ == wanted) return;
   listing_ = wanted;
   if (!compiler_.described) {
-    candidates_ = list_candidates();
+    candidates_ = guess_candidates();
     return;
   }
   asks_pkg_config_ = asks_pkg_config_ || !compiler_.cross;
   const EvidenceScope evidence(host_);
-  candidates_ = list_candidates();
+  candidates_ = list_candidates(library_places());
   complete_ = evidence.is_complete();
 }
 
 Command VerbsSearch::pkg_config_command(const std::string& argument) {
-  return {"pkg-config " + argument, {pkg_config_, argument, "libibverbs"}, {}, false, {}};
+  return {
+      "pkg-config " + argument, {pkg_config_.value_or(""), argument, "libibverbs"}, {}, false, {}};
 }
 
 Strings VerbsSearch::pkg_config_dirs(const std::string& variable) {
-  if (pkg_config_.empty()) return {};
+  if (!has_pkg_config()) return {};
   const Process& run = host_.run(pkg_config_command("--variable=" + variable));
   if (!run.succeeded()) return {};
   Strings dirs = {std::string(trim(run.out))};
@@ -86,12 +94,23 @@ std::vector<Place> VerbsSearch::library_places() {
   return places;
 }
 
-std::vector<Candidate> VerbsSearch::list_candidates() {
+/// The link test waits for this, so a folder that holds no library gets only a glance.
+std::vector<Candidate> VerbsSearch::guess_candidates() {
+  std::vector<Place> places = library_places();
+  const auto is_bare = [&](const Place& place) {
+    return !host_.exists(join_path(place.dir, "libibverbs.so.1")) &&
+           !host_.exists(join_path(place.dir, "libibverbs.so"));
+  };
+  places.erase(std::remove_if(places.begin(), places.end(), is_bare), places.end());
+  return list_candidates(places);
+}
+
+std::vector<Candidate> VerbsSearch::list_candidates(const std::vector<Place>& places) {
   std::vector<Candidate> candidates;
   std::set<std::string> seen;
   for (const std::string& dir : settings_.build.ignored_dirs) seen.insert(host_.real_path(dir));
   seen.erase("");
-  for (const Place& place : library_places()) {
+  for (const Place& place : places) {
     const Answer real = host_.ask(Query::real_path, place.dir);
     if (!seen.insert(or_else(real.text, place.dir)).second) continue;
     if (!real.ok()) {
@@ -255,7 +274,7 @@ BuildFacts VerbsSearch::finish() {
   }
   explain_failure(facts);
   // A pkg-config that hung or crashed may have known of a library.
-  if (facts.obstacle == Obstacle::none && asks_pkg_config_ && !pkg_config_.empty() &&
+  if (facts.obstacle == Obstacle::none && asks_pkg_config_ && has_pkg_config() &&
       host_.run(pkg_config_command("--variable=libdir")).ending != Ending::exited) {
     facts.obstacle = Obstacle::no_evidence;
   }
@@ -299,7 +318,8 @@ Tool VerbsSearch::tool_of(const std::string& library) {
     const std::string own = host_.find_program(join_path(prefix, "bin/ibv_devinfo"));
     if (!own.empty()) return {own, private_library_dir(compiler_, library)};
   }
-  return {host_.find_program("ibv_devinfo"), {}};
+  if (tool_on_path_.empty()) tool_on_path_ = host_.find_program("ibv_devinfo");
+  return {tool_on_path_, {}};
 }
 
 std::vector<Tool> VerbsSearch::possible_tools() {

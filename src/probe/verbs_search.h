@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -17,6 +18,8 @@ class VerbsSearch {
   /// Lists the candidates, if they have not been listed for the compiler as it is known now. Until
   /// that has been described, the list is a guess that waits for no process.
   void update();
+  /// Starts the question that update() will put to pkg-config once the compiler is described.
+  void start_pkg_config();
 
   /// Every ibv_devinfo that tool() may give in the end, the likeliest first.
   std::vector<Tool> possible_tools();
@@ -33,8 +36,10 @@ class VerbsSearch {
   Tool tool(const BuildFacts& facts);
 
  private:
-  std::vector<Candidate> list_candidates();
+  std::vector<Candidate> guess_candidates();
+  std::vector<Candidate> list_candidates(const std::vector<Place>& places);
   std::vector<Place> library_places();
+  bool has_pkg_config();
   Strings pkg_config_dirs(const std::string& variable);
   Command pkg_config_command(const std::string& argument);
   void add_libraries(const Place& place, std::vector<Candidate>& candidates);
@@ -51,7 +56,8 @@ class VerbsSearch {
   Host& host_;
   const Settings& settings_;
   const Compiler& compiler_;
-  std::string pkg_config_;
+  std::optional<std::string> pkg_config_;  ///< empty until it is looked for
+  std::string tool_on_path_;
   std::vector<Candidate> candidates_;
   enum class Listing { none, guessed, settled };
   Listing listing_ = Listing::none;
