@@ -26,10 +26,13 @@ std::string digest_of(const Command& command) {
   return digest_of(command.source + join(command.argv, field_end) + join(command.env, field_end));
 }
 
-/// Every variable counts, except those that a shell or make changes on its way to a command.
+/// Every variable counts, except those that a shell or make changes on its way to a command, and
+/// those that CMake sets during its first configure only. No compiler that we run reads them.
 std::string present_circumstances() {
-  const Strings passing = {"_",         "PWD",    "OLDPWD",       "SHLVL",       "MAKEFLAGS",
-                           "MAKELEVEL", "MFLAGS", "MAKE_TERMOUT", "MAKE_TERMERR"};
+  const Strings passing = split(
+      "_ PWD OLDPWD SHLVL MAKEFLAGS MAKELEVEL MFLAGS MAKE_TERMOUT MAKE_TERMERR "
+      "CC CXX ASM FC CUDACXX CUDAHOSTCXX HIPCXX LANG LC_ALL LC_MESSAGES",
+      " ");
   Strings parts = {"format 1", std::to_string(::geteuid()), resolved_path(".").text};
   for (char** entry = environ; entry != nullptr && *entry != nullptr; ++entry) {
     const std::string_view setting = *entry;

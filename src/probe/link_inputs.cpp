@@ -41,6 +41,9 @@ struct Trace {
       const std::string_view line = next_line(output);
       if (ends_with(line, "search starts here:") || line == "End of search list.") {
         in_search_list = line[0] == '#';
+      } else if (starts_with(line, "collect2 version")) {
+        const std::string_view linker = next_line(output);
+        programs.emplace_back(linker.substr(0, linker.find(" -")));
       } else if (in_search_list) {
         include_dirs.emplace_back(line);
       } else if (is_indented && (starts_with(line, "/") || starts_with(line, "\""))) {
@@ -77,6 +80,8 @@ struct Trace {
     if (contains(line, "ttempt to open ")) {  // GNU ld and gold
       (ends_with(line, " succeeded") ? opened : mentioned)
           .push_back(between(line, "ttempt to open ", " "));
+    } else if (starts_with(line, "opened script file ")) {
+      mentioned.emplace_back(after(line, " file "));
     } else if (starts_with(line, "found ")) {
       opened.emplace_back(after(line, " at "));
     } else if (starts_with(line, "ld.lld: ")) {
