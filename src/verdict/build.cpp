@@ -247,8 +247,10 @@ Judgement judge_build(const Facts& facts, const Settings& settings) {
     std::string cause = tried.library + " " + rejection.text;
     if (tried.fate == Fate::too_old) cause += " of " + settings.verbs_min_version;
     if (build.verbs && is_merely_unsuitable(tried)) {
-      judgement.note(Severity::info, *rejection.code, "passed over: " + cause,
-                     "Nothing needs to change, since a later installation was chosen.");
+      judgement.note(
+          Severity::info, *rejection.code, "passed over: " + cause,
+          "Keep " + tried.include_dir +
+              " off your include path, where it would hide the headers that were chosen.");
     } else if (build.verbs) {
       judgement.note(
           Severity::warning, *rejection.code, "passed over: " + cause,
