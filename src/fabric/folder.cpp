@@ -67,7 +67,8 @@ std::optional<std::string> read_message(const Rank& self, const std::string& pat
   }
   Answer answer = read_file(path, limit);
   if (answer.ok()) return std::move(answer.text);
-  if (answer.outcome == Outcome::absent || means_gone(errno)) return std::nullopt;
+  // Its writer may have removed it just now, which NFS reports as a stale handle.
+  if (answer.outcome == Outcome::absent || ::access(path.c_str(), F_OK) != 0) return std::nullopt;
   throw_unusable(self, "read", path, answer.outcome == Outcome::denied ? EACCES : EIO);
 }
 

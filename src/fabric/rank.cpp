@@ -65,7 +65,7 @@ bool Wait::again() {
     // Opening a folder makes NFS check its cached listing, but not if mounted with `nocto`, nor if
     // two changes got the same time stamp. A change of our own always drops the cache.
     ::utimensat(AT_FDCWD, folder_.c_str(), nullptr, 0);
-    next_refresh_ = 2 * waited;
+    next_refresh_ = waited + std::min(waited, patience_ / 8);
   }
   return true;
 }
