@@ -42,7 +42,9 @@ find_package(Threads REQUIRED)
 
 add_subdirectory(src)
 include(cmake/install.cmake)
-add_subdirectory(packaging)
+if(NOT SKBUILD)  # a wheel is a package already
+  add_subdirectory(packaging)
+endif()
 
 if(BUILD_TESTING)
   enable_testing()

@@ -1,7 +1,8 @@
 """What each way of using us adds to a configure step.
 
 Each project reads the clock around its own lines, which keeps CMake's start and its compiler
-detection, and their noise, out of the figures.
+detection, and their noise, out of the figures. A first configure is set beside stock CMake's
+first, and a later one beside its later one, in which the checks are cached.
 """
 
 import shutil
@@ -31,10 +32,21 @@ set(CMAKE_REQUIRED_INCLUDES ${VERBS_INCLUDE_DIR})
 set(CMAKE_REQUIRED_LIBRARIES ${VERBS_LIBRARY})
 check_symbol_exists(ibv_get_device_list infiniband/verbs.h VERBS_LINKS)
 execute_process(COMMAND $ENV{IBDETECT_DEVINFO} OUTPUT_VARIABLE listing)"""
+STOCK_LIBRARY = """find_library({name}_LIBRARY {name})
+find_path({name}_INCLUDE_DIR {header})
+include(CheckSymbolExists)
+set(CMAKE_REQUIRED_INCLUDES ${{{name}_INCLUDE_DIR}})
+set(CMAKE_REQUIRED_LIBRARIES ${{{name}_LIBRARY}})
+check_symbol_exists({function} {header} {name}_LINKS)
+"""
+COMPANIONS = {"rdmacm": ("rdma/rdma_cma.h", "rdma_create_id"),
+              "mlx5": ("infiniband/mlx5dv.h", "mlx5dv_query_device"),
+              "efa": ("infiniband/efadv.h", "efadv_query_device")}
 STOCK_CUDA = """include(CheckLanguage)
 check_language(CUDA)
 find_package(CUDAToolkit)"""
 FIND = "find_package(IBDetect REQUIRED)"
+FIND_COMPANIONS = f"find_package(IBDetect REQUIRED COMPONENTS link {' '.join(COMPANIONS)})"
 FIND_BACKENDS = "find_package(IBDetect REQUIRED OPTIONAL_COMPONENTS cuda rocm ipu)"
 
 
@@ -49,20 +61,47 @@ def configure_job(space: Workspace, name: str, lines: str, found: str = "IBDetec
                remove_first=None if again else source / "build")
 
 
-def stock_job(space: Workspace) -> Job:
-    return configure_job(space, "stock CMake checks", STOCK_VERBS, "VERBS_LINKS AND listing")
+def stock_job(space: Workspace, again: bool = False) -> Job:
+    name = f"stock CMake checks, {'later' if again else 'first'} configure"
+    return configure_job(space, name, STOCK_VERBS, "VERBS_LINKS AND listing", again)
 
 
 def package(space: Workspace) -> Iterator[Trial]:
-    stock = stock_job(space)
     space.output(space.program, "snapshot", "--devinfo", space.eight_adapters, "-o", "target.json")
-    yield Trial([
-        Row(configure_job(space, "`find_package`", FIND), [stock], 0.5),
-        Row(configure_job(space, "`find_package`, `IBDETECT_TARGET`", FIND,
-                          IBDETECT_TARGET=str(space.root / "target.json")), [stock], 0.5),
-        Row(configure_job(space, "`find_package`, later configure", FIND, again=True),
-            [stock], 0.5),
-    ], runs=11)
+    target = str(space.root / "target.json")
+    stock_libraries = STOCK_LIBRARY.format(name="ibverbs", header="infiniband/verbs.h",
+                                           function="ibv_get_device_list")
+    for name, (header, function) in COMPANIONS.items():
+        stock_libraries += STOCK_LIBRARY.format(name=name, header=header, function=function)
+    for again, when, goal in ((False, "first", 1 / 3), (True, "later", 1.5)):
+        stock = stock_job(space, again)
+        stock_companions = configure_job(
+            space, f"stock CMake checks of four libraries, {when} configure", stock_libraries,
+            " AND ".join(f"{name}_LINKS" for name in COMPANIONS), again)
+        name = f"`find_package`, {when} configure"
+        yield Trial([
+            Row(configure_job(space, name, FIND, again=again), [stock], round(goal, 3)),
+            Row(configure_job(space, f"{name}, `IBDETECT_TARGET`", FIND, again=again,
+                              IBDETECT_TARGET=target), [stock], round(goal, 3)),
+            Row(configure_job(space, f"{name}, `link` and three companions", FIND_COMPANIONS,
+                              again=again), [stock_companions], round(goal, 3)),
+        ], runs=11)
+
+
+def python_module(space: Workspace) -> Iterator[Trial]:
+    """The module is laid out as in a wheel. Its baseline runs the command from Python by hand."""
+    module = space.root / "site/ibdetect"
+    shutil.copytree(BENCH_DIR.parent / "python/ibdetect", module)
+    (module / "bin").symlink_to(space.prefix / "bin")
+    env = {"IBDETECT_DEVINFO": space.eight_adapters, "PYTHONPATH": str(module.parent)}
+    by_hand = ("import json, subprocess, sys; print(json.loads(subprocess.run([sys.argv[1], "
+               "'--format', 'json'], capture_output=True).stdout)['enabled'])")
+    ours = Job("Python, `ibdetect.detect()`",
+               [sys.executable, "-c", "import ibdetect; print(ibdetect.detect()['enabled'])"],
+               env, prints="True")
+    baseline = Job("Python, `subprocess` and `json` around the command",
+                   [sys.executable, "-c", by_hand, space.program], env, prints="True")
+    yield Trial([Row(ours, [baseline], 1.1)], runs=21)
 
 
 def lay_out_toolkits(space: Workspace) -> dict[str, str]:
@@ -94,10 +133,9 @@ def backends(space: Workspace) -> Iterator[Trial]:
 
 def subdirectory(space: Workspace) -> Iterator[Trial]:
     lines = f'add_subdirectory("{BENCH_DIR.parent}" ib-detect)\n{FIND}'
-    stock = stock_job(space)
     first = configure_job(space, "`add_subdirectory`, first configure", lines)
     later = configure_job(space, "`add_subdirectory`, later configure", lines, again=True)
     for job in (first, later):
         del job.env["IBDetect_ROOT"]
-    yield Trial([Row(first, [stock], most_seconds=8)], runs=3, warm_up=False)
-    yield Trial([Row(later, [stock])], runs=11)
+    yield Trial([Row(first, [stock_job(space)], 14)], runs=3, warm_up=False)
+    yield Trial([Row(later, [stock_job(space, again=True)], 1.5)], runs=11)

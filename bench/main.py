@@ -29,6 +29,7 @@ GROUPS: dict[str, Callable[[Workspace], Iterator[Trial]]] = {
     "snapshots": snapshots.one_machine,
     "compare": snapshots.clusters,
     "package": cmake_routes.package,
+    "python": cmake_routes.python_module,
     "backends": cmake_routes.backends,
     "subdirectory": cmake_routes.subdirectory,
 }

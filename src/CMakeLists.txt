@@ -48,7 +48,7 @@ ibdetect_usable_link_flags(fully_static -static -s -Wl,--whole-archive,-lpthread
 foreach(program ib-detect ib-detect-cmake)
   add_executable(${program})
   target_link_libraries(${program} PRIVATE ${program}-objects ${own_runtime})
-  if(fully_static)
+  if(fully_static AND NOT SKBUILD)
     add_executable(${program}-static)
     target_link_libraries(${program}-static PRIVATE ${program}-objects ${fully_static})
   endif()

@@ -80,14 +80,15 @@ build depends on. If no compiler can make it, `program` is empty and `failures` 
 function(_ibdetect_provide name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;FLAGS;LIBRARIES;INPUTS")
   string(REGEX REPLACE "([[*?])" "[\\1]" pattern "${source_dir}")
-  file(GLOB_RECURSE files "${pattern}/src/*.h" "${pattern}/src/*.def" "${pattern}/include/*")
+  # The *.h and *.def files. GLOB_RECURSE would be several times slower, on every configure run.
+  file(GLOB files "${pattern}/src/*/*.[hd]*" "${pattern}/src/*/*/*.[hd]*" "${pattern}/include/*/*")
   list(TRANSFORM arg_SOURCES PREPEND "${source_dir}/src/" OUTPUT_VARIABLE sources)
   list(APPEND files ${sources} "${source_dir}/cmake/subproject/compile.cmake" ${arg_INPUTS})
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${files})
   set(signature "${arg_LIBRARIES}")
   foreach(file IN LISTS files)
     file(MD5 "${file}" hash)
-    string(APPEND signature " ${hash}")
+    string(MD5 signature "${signature}${hash}")
   endforeach()
 
   _ibdetect_host_compilers(compilers)

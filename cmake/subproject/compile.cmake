@@ -3,13 +3,18 @@
 include_guard(GLOBAL)
 
 # Writes the sources into one unity file for each core, and sets `units` to the files' names.
-# Neighbours stay together, because they use the same templates.
+# The code that looks at the machine stays together, and so does the code that judges, because each
+# kind has its own templates, and a template is compiled again in every unit that uses it.
 function(_ibdetect_write_units sources work_dir)
   execute_process(COMMAND nproc OUTPUT_VARIABLE cores OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
   # Each unit reads the standard headers again, so more than eight gain nothing.
   if(NOT cores MATCHES "^[1-8]$")
     set(cores 8)
   endif()
+  set(looking ${sources})
+  list(FILTER looking INCLUDE REGEX "^(support|host|probe)/")
+  list(PREPEND sources ${looking})
+  list(REMOVE_DUPLICATES sources)
   set(total 0)
   foreach(source IN LISTS sources)
     file(SIZE "${source_dir}/src/${source}" size)

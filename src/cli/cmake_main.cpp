@@ -16,7 +16,8 @@ constexpr const char* pair_separator = "\x1e";
 
 PackageQuestion read_question(const Strings& arguments) {
   PackageQuestion question;
-  Strings keys = split("required optional earlier compiler flags flag_list traffic_program proof_dir", " ");
+  Strings keys =
+      split("required optional earlier compiler flags flag_list traffic_program proof_dir", " ");
   append(keys, package_variables());
   for (const std::string& pair : split(join(arguments, pair_separator), pair_separator)) {
     const std::string key = pair.substr(0, pair.find('='));
@@ -46,7 +47,8 @@ Examination examine_for_cmake(const PackageQuestion& question) {
     return seen;
   } catch (const Error& error) {
     for (const std::string& path : settings.target) {
-      if (contains(error.what(), path)) throw Error("IBDETECT_TARGET: " + std::string(error.what()));
+      if (contains(error.what(), path))
+        throw Error("IBDETECT_TARGET: " + std::string(error.what()));
     }
     throw;
   }

@@ -76,8 +76,9 @@ void make_paths_absolute(Host& host, Settings& settings) {
   if (contains(settings.devinfo, "/")) settings.devinfo = host.absolute(settings.devinfo);
   if (settings.sysroot.empty()) return;
   const std::string sysroot = host.absolute(settings.sysroot);
-  if (!host.is_dir(sysroot)) 
-    throw Error("the sysroot " + sysroot + " is not a folder (--sysroot, IBDETECT_SYSROOT or CMAKE_SYSROOT)");
+  if (!host.is_dir(sysroot))
+    throw Error("the sysroot " + sysroot +
+                " is not a folder (--sysroot, IBDETECT_SYSROOT or CMAKE_SYSROOT)");
   settings.sysroot = host.real_path(sysroot);
 }
 

@@ -26,7 +26,8 @@ void plan_libraries(const Report& report, PackagePlan& plan) {
   plan.targets.push_back({"verbs", verbs.include_dir, verbs.library, ""});
   for (const auto& [check, part] : report.companions) {
     add_part_results(plan, to_string(check), part);
-    plan.targets.push_back({to_string(check), part.include_dir, part.library + ";IBDetect::verbs", ""});
+    plan.targets.push_back(
+        {to_string(check), part.include_dir, part.library + ";IBDetect::verbs", ""});
   }
 }
 
@@ -57,7 +58,8 @@ inline void plan_steering(const PackageQuestion& question, Check check, const Ba
     plan.steering.push_back({"CMAKE_CUDA_COMPILER", backend.compiler});
 }
 
-inline void plan_backends(const PackageQuestion& question, const Report& report, PackagePlan& plan) {
+inline void plan_backends(const PackageQuestion& question, const Report& report,
+                          PackagePlan& plan) {
   for (const auto& [check, backend] : report.backends) {
     const std::string name = to_string(check);
     add_result(plan, name + "_VERSION", backend.version);
@@ -79,8 +81,8 @@ void plan_components(const PackageQuestion& question, const Report& report, Pack
   add_truth(plan, link_component + std::string("_FOUND"), report.passed(Check::build));
   const Strings known = component_names();
   for (const std::string& name : question.list("optional")) {
-    const bool names_a_variable = 
-        std::all_of(name.begin(), name.end(), [](char c) { return is_letter(c) || is_digit(c) || c == '_'; });
+    const bool names_a_variable = std::all_of(
+        name.begin(), name.end(), [](char c) { return is_letter(c) || is_digit(c) || c == '_'; });
     if (!has(known, name) && names_a_variable) add_truth(plan, name + "_FOUND", false);
   }
   for (const std::string& name : question.list("required")) {
@@ -100,7 +102,8 @@ void plan_macros(const Report& report, const Project& gloo, const BuildPlan& glo
   add(report.enabled, report.enabled);
   for (const BackendInfo& backend : backend_table) {
     const bool found = report.passed(backend.check);
-    add(found, has(gloo.backends(), backend.check) ? has(gloos_plan.backends_on, backend.check) : found);
+    add(found,
+        has(gloo.backends(), backend.check) ? has(gloos_plan.backends_on, backend.check) : found);
   }
 }
 

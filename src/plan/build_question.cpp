@@ -42,7 +42,8 @@ void read_setting(const PackageQuestion& question, const Setting& setting, Setti
   const std::string text = question.first(variable);
   if (trim(text).empty()) return;
   const std::string_view kind = setting.value_name;
-  const bool is_path = kind == "DIR" || kind == "SNAPSHOT" || (kind == "FILE" && contains(text, "/"));
+  const bool is_path =
+      kind == "DIR" || kind == "SNAPSHOT" || (kind == "FILE" && contains(text, "/"));
   for (const std::string& item : split(text, kind == "SNAPSHOT" ? ";" : ""))
     setting.read(settings, is_path ? from_source_dir(question, item) : item, variable);
 }
@@ -68,7 +69,8 @@ void read_search_paths(const PackageQuestion& question, BuildContext& build) {
   build.include_dirs = question.list("CMAKE_INCLUDE_PATH");
   build.ignored_dirs = question.list("CMAKE_IGNORE_PATH");
   append(build.ignored_dirs, question.list("CMAKE_SYSTEM_IGNORE_PATH"));
-  const Strings below = split("include lib lib64 lib/" + question.first("CMAKE_LIBRARY_ARCHITECTURE"), " ");
+  const Strings below =
+      split("include lib lib64 lib/" + question.first("CMAKE_LIBRARY_ARCHITECTURE"), " ");
   for (const char* name : {"CMAKE_IGNORE_PREFIX_PATH", "CMAKE_SYSTEM_IGNORE_PREFIX_PATH"}) {
     for (const std::string& prefix : question.list(name)) {
       for (const std::string& dir : below) build.ignored_dirs.push_back(join_path(prefix, dir));
@@ -93,7 +95,8 @@ Strings package_variables() {
     if (setting.given == Setting::Given::in_cmake) names.push_back(setting.variable());
   }
   Strings more = split(search_variables, " ");
-  for (const ContextVariable& variable : context_variables) append(more, split(variable.names, " "));
+  for (const ContextVariable& variable : context_variables)
+    append(more, split(variable.names, " "));
   append(more, find_project("gloo").variables());
   for (const std::string& name : more) add_once(names, name);
   return names;
@@ -119,8 +122,8 @@ Strings PackageQuestion::components() const {
 bool PackageQuestion::only_links() const {
   const Strings asked = components();
   for (const CheckInfo& info : check_table) {
-    const bool is_about_transport = info.subject == CheckInfo::Subject::machine ||
-                                    info.role == CheckInfo::Role::if_requested;
+    const bool is_about_transport =
+        info.subject == CheckInfo::Subject::machine || info.role == CheckInfo::Role::if_requested;
     if (is_about_transport && has(asked, std::string(info.name))) return false;
   }
   const std::string link = link_component;
@@ -132,7 +135,8 @@ Strings PackageQuestion::memory(const Report& report) const {
   Strings names = components();
   // A required companion has a say in which libibverbs is chosen, so it must stay required.
   for (const auto& [check, part] : report.companions) {
-    if (has(list("required"), std::string(to_string(check)))) add_once(names, still_required(check));
+    if (has(list("required"), std::string(to_string(check))))
+      add_once(names, still_required(check));
   }
   if (!only_links()) add_once(names, transport_mark);
   return names;

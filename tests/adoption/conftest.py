@@ -20,9 +20,10 @@ def downloads(build_dir: Path) -> Downloads:
 def repository(tmp_path_factory: pytest.TempPathFactory) -> Path:
     """The working tree as a git repository, so that uncommitted changes are tested too."""
     folder = tmp_path_factory.mktemp("repository") / "ib detect"
-    for name in ("cmake", "include", "packaging", "src"):
+    for name in ("cmake", "include", "packaging", "python", "src"):
         shutil.copytree(SOURCE_DIR / name, folder / name)
-    shutil.copy(SOURCE_DIR / "CMakeLists.txt", folder)
+    for name in ("CMakeLists.txt", "README.md", "pyproject.toml"):
+        shutil.copy(SOURCE_DIR / name, folder)
     for command in (["init", "--initial-branch=main"], ["add", "."], ["commit", "-m", "Add all"]):
         subprocess.run(
             [need("git", "git"), "-c", "user.name=Test", "-c", "user.email=test@example.org",

@@ -13,6 +13,7 @@ import pytest
 ENVIRONMENTS = {
     "cmake-3.16": ["cmake=3.16.3"],
     "cmake-4": ["cmake=4"],
+    "python-build": ["python=3.11", "pip", "scikit-build-core"],
     "gcc-8": ["gxx_linux-64=8.5", "sysroot_linux-64=2.17"],
     "rdma-core-28": ["rdma-core=28.9"],
     "rdma-core-28-whole": ["rdma-core=28.9", "libnl"],

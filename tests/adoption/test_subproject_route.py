@@ -227,3 +227,23 @@ def test_a_cache_folder_that_cannot_be_made_is_named(adopter, box):
     adopter.write("subdirectory")
     result = adopter.try_configure(f"-DIBDETECT_CACHE_DIR={box.write('a file')}")
     assert result.returncode != 0 and "IBDETECT_CACHE_DIR must be a folder" in flat(result)
+
+
+def test_an_export_by_an_old_cmake_is_refused_rather_than_given_other_macros(adopter, box,
+                                                                             downloads):
+    adopter.cmake = downloads.cmake("cmake-3.16")
+    box.write("the project/netConfig.cmake", """include(CMakeFindDependencyMacro)
+        find_dependency(IBDetect COMPONENTS link)
+        include("${CMAKE_CURRENT_LIST_DIR}/net.cmake")""")
+    adopter.write("installed", app=False, then="""
+        add_library(net INTERFACE)
+        target_link_libraries(net INTERFACE IBDetect::config)
+        install(TARGETS net EXPORT net)
+        install(EXPORT net DESTINATION .)
+        install(FILES netConfig.cmake DESTINATION .)""")
+    adopter.configure()
+    box.check(adopter.cmake, "--install", adopter.build_dir, "--prefix", "staged")
+    adopter.start_afresh()
+    adopter.write("installed", "find_package(net REQUIRED)", app=False)
+    result = adopter.try_configure(f"-Dnet_ROOT={box.root}/staged")
+    assert result.returncode != 0 and "ibdetect_target_link(<target> PUBLIC)" in flat(result)

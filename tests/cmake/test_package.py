@@ -44,7 +44,7 @@ def test_the_consumers_flags_judge_the_link(box):
     assert built_output(box) == "tcp\n"
 
 
-@pytest.mark.parametrize("compiler", ["g++", "clang++"])
+@pytest.mark.parametrize("compiler", ["g++", pytest.param("clang++", marks=pytest.mark.thorough)])
 def test_strict_cxx_flags_do_not_spoil_the_link_test(box, compiler):
     box.devinfo()
     flags = "-std=c++20 -O3 -Wall -Werror -Wold-style-cast -fno-rtti -include cstdio"
@@ -93,14 +93,14 @@ def test_the_link_component_looks_at_no_hardware(box):
     (["-DFIND_ARGUMENTS=REQUIRED;COMPONENTS;cdua"], "'cdua' is not a component"),
     (["-DFIND_ARGUMENTS=REQUIRED;COMPONENTS;fabric"], "'fabric' is not a component"),
     (["-DFIND_ARGUMENTS=REQUIRED;COMPONENTS;link", "-DIBDETECT_VERBS_ROOT=/nowhere"],
-     "apt-get install libibverbs-dev"),
+     "fix (library-missing)"),
     (["-DIBDETECT_TIMEOUT=soon"], "IBDETECT_TIMEOUT: 'soon'"),
     (["-DIBDETECT_VERBS_MIN_VERSION=new"], "IBDETECT_VERBS_MIN_VERSION: 'new'"),
     (["-DIBDETECT_VERBS_SYMBOLS=ibv_ok;a-b"], "IBDETECT_VERBS_SYMBOLS: 'a-b'"),
     (["-DIBDETECT_SYSROOT=/nowhere"], "IBDETECT_SYSROOT"),
     (["-DUSE_IBVERBS=perhaps"], "USE_IBVERBS: 'perhaps'"),
     (["-DIBDETECT_MODE=maybe"], "IBDETECT_MODE: 'maybe' is not a mode"),
-    (["-DIBDETECT_MODE=ON", "-DIBDETECT_VERBS_ROOT=/nowhere"], "apt-get install libibverbs-dev"),
+    (["-DIBDETECT_MODE=ON", "-DIBDETECT_VERBS_ROOT=/nowhere"], "fix (library-missing)"),
     (["-DUSE_IBVERBS=ON", "-DIBDETECT_VERBS_ROOT=/nowhere"], "from USE_IBVERBS"),
     (["-DIBDETECT_TARGET=none.json"], "none.json: No such file"),
     (["-DIBDETECT_TARGET=none.json"], "IBDETECT_TARGET: "),

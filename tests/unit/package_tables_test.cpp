@@ -41,7 +41,8 @@ std::string settings_text() {
   for (const Setting& setting : setting_table()) {
     if (setting.given != Setting::Given::in_cmake) continue;
     names.push_back(setting.variable());
-    const std::string help = replace_all(setting.help, "default CC, CXX, then cc", "default: the project's");
+    const std::string help =
+        replace_all(setting.help, "default CC, CXX, then cc", "default: the project's");
     text += "set(" + names.back() + ".help [=[" + help + "]=])\n";
     if (contains(setting.value_name, "|"))
       text += set_words(names.back() + ".choices", split(setting.value_name, "|"));
