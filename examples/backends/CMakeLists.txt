@@ -5,6 +5,7 @@ find_package(IBDetect REQUIRED OPTIONAL_COMPONENTS cuda rocm ipu)
 
 # A toolkit from pip wheels may have headers and libraries but no nvcc.
 if(IBDetect_cuda_FOUND AND IBDetect_cuda_COMPILER)
+  set(CMAKE_CUDA_COMPILER "${IBDetect_cuda_COMPILER}")
   set(CMAKE_CUDA_ARCHITECTURES "${IBDetect_cuda_ARCHITECTURES}")
   enable_language(CUDA)
 endif()

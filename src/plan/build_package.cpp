@@ -48,18 +48,19 @@ inline void plan_poplar_targets(const Backend& sdk, PackagePlan& plan) {
 }
 
 inline void plan_steering(const PackageQuestion& question, Check check, const Backend& backend,
-                          PackagePlan& plan) {
+                          const BuildPlan& gloos_plan, PackagePlan& plan) {
   const char* root_variable = backend_info(check).package_root_variable;
   if (*root_variable != '\0' && question.first(root_variable).empty())
     plan.steering.push_back({root_variable, backend.root});
   // enable_language(CUDA) would take the first nvcc on PATH, which may belong to another toolkit.
-  if (check == Check::cuda && !backend.compiler.empty() &&
+  // An nvcc that cannot build is not named, because check_language() would then skip its test.
+  if (check == Check::cuda && has(gloos_plan.backends_on, check) && !backend.compiler.empty() &&
       question.first("CMAKE_CUDA_COMPILER CUDACXX").empty())
     plan.steering.push_back({"CMAKE_CUDA_COMPILER", backend.compiler});
 }
 
 inline void plan_backends(const PackageQuestion& question, const Report& report,
-                          PackagePlan& plan) {
+                          const BuildPlan& gloos_plan, PackagePlan& plan) {
   for (const auto& [check, backend] : report.backends) {
     const std::string name = to_string(check);
     add_result(plan, name + "_VERSION", backend.version);
@@ -68,7 +69,7 @@ inline void plan_backends(const PackageQuestion& question, const Report& report,
     add_result(plan, name + "_ARCHITECTURES", join(backend.architectures, ";"));
     for (const auto& [part_name, part] : backend.parts) add_part_results(plan, part_name, part);
     if (!report.passed(check)) continue;
-    plan_steering(question, check, backend, plan);
+    plan_steering(question, check, backend, gloos_plan, plan);
     if (check == Check::ipu) plan_poplar_targets(backend, plan);
   }
 }
@@ -151,12 +152,14 @@ std::string with_cmake_switches(std::string text) {
 
 PackagePlan plan_package(const PackageQuestion& question, const Examination& seen) {
   const Report& report = seen.report;
+  const Project& gloo = find_project("gloo");
+  const BuildPlan gloos_plan = plan_build(gloo, seen);
   PackagePlan plan;
   add_truth(plan, "ENABLED", report.enabled);
   add_result(plan, "REASON", with_cmake_switches(printable(report.reason)));
   plan_components(question, report, plan);
   plan_libraries(report, plan);
-  if constexpr (is_compiled(Check::cuda)) plan_backends(question, report, plan);
+  if constexpr (is_compiled(Check::cuda)) plan_backends(question, report, gloos_plan, plan);
 
   // An installed static library may rely on IBDetect::config for libibverbs, whatever the verdict.
   if (report.enabled || (report.verbs && has(question.components(), std::string(link_component))))
@@ -173,10 +176,11 @@ PackagePlan plan_package(const PackageQuestion& question, const Examination& see
   plan_status(report, plan);
   plan.trouble = weigh_trouble(seen);
 
-  const Project& gloo = find_project("gloo");
-  const BuildPlan gloos_plan = plan_build(gloo, seen);
   plan_macros(report, gloo, gloos_plan, plan);
   plan.warnings = gloos_plan.warnings;
+  const std::string users_compiler = question.first("IBDETECT_COMPILER");
+  if (!users_compiler.empty() && seen.facts.build.obstacle == BuildFacts::Obstacle::no_compiler)
+    plan.warnings.push_back("IBDETECT_COMPILER: '" + users_compiler + "' was not found");
   plan.gloo_switches = gloos_plan.switches;
   for (const std::string& remark : gloos_plan.remarks) {
     if (!ends_with(remark, report.reason)) plan.gloo_remarks.push_back(remark);

@@ -118,6 +118,12 @@ def test_an_unknown_check_warns(box):
     assert "CMake Warning" in result.stderr and "crashed" in result.stderr
 
 
+def test_a_compiler_that_is_not_there_is_named_even_without_a_device(box):
+    box.no_device()
+    result = box.call(*command("components", "-DIBDETECT_COMPILER=/no/cc"))
+    assert "IBDETECT_COMPILER: '/no/cc' was not found" in flat(result.stderr)
+
+
 def test_no_variable_leaks(box):
     box.devinfo()
     box.check(*command("no_leaks"))
@@ -169,6 +175,7 @@ def test_find_cuda_toolkit_is_steered(box):
     log = box.check(*command("steering", "-DBACKEND=cuda",
                              f"-DIBDETECT_TARGET={MACHINES}/made-up-ib-8gpu.json"), CUDA_HOME=root)
     assert f"theirs: {root}/bin" in log and "architectures: 90\n" in log
+    assert f"compiler: {root}/bin/nvcc" in log
 
 
 def test_hips_package_is_steered(box):

@@ -3,6 +3,7 @@ project(steering CXX)
 
 find_package(IBDetect REQUIRED COMPONENTS ${BACKEND})
 if(BACKEND STREQUAL cuda)
+  message(STATUS "compiler: ${CMAKE_CUDA_COMPILER}")
   find_package(CUDAToolkit REQUIRED)
   message(STATUS "theirs: ${CUDAToolkit_BIN_DIR}")
 else()
