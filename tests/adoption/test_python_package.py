@@ -23,7 +23,7 @@ def from_git(repository, tmp_path_factory):
     """pip keeps what it built from a commit, so the tests share one build."""
     commit = (repository / ".git/refs/heads/main").read_text().strip()
     return [*BUILD_OPTIONS, "--cache-dir", tmp_path_factory.mktemp("pip"),
-            f"git+{repository.as_uri()}@{commit}"]
+            f"ib-detect @ git+{repository.as_uri()}@{commit}"]
 
 
 @pytest.fixture(scope="module")

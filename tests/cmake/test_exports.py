@@ -59,8 +59,9 @@ def test_an_export_that_holds_no_verdict_is_refused(box):
     install_library(box, False)
     export = box.root / "installed/lib/cmake/net/netTargets.cmake"
     lines = [line for line in export.read_text().splitlines() if "IBDETECT_HAVE" not in line]
+    opening = "net::net PROPERTIES\n"
     export.write_text("\n".join(lines).replace(
-        "net::net PROPERTIES\n", 'net::net PROPERTIES\n  INTERFACE_LINK_LIBRARIES "IBDetect::config"\n'))
+        opening, opening + '  INTERFACE_LINK_LIBRARIES "IBDetect::config"\n'))
     result = box.call(*user(box))
     assert result.returncode != 0 and "ibdetect_target_link(<target> PUBLIC)" in flat(result.stderr)
 
