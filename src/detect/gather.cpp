@@ -17,7 +17,8 @@ using Checks = std::vector<Check>;
 Checks checks_to_run(const Settings& settings) {
   Checks wanted = deciding_checks(settings);
   for (const CheckInfo& info : check_table) {
-    const bool standard = info.is_standard() && settings.chosen_mode() != Mode::off;
+    const bool standard =
+        info.is_standard() && settings.chosen_mode() != Mode::off && !settings.build.link_only;
     if (!settings.stop_early && (standard || settings.asks_for(info.check)))
       wanted.push_back(info.check);
   }

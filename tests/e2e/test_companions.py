@@ -1,12 +1,13 @@
 """librdmacm, libmlx5 and libefa, a minimum release and required symbols, on real package files."""
 
 import json
+import re
 import shutil
 
 import jsonschema
 import pytest
 
-from sandbox import MACHINES, SOURCE_DIR, SYSTEM_LIBRARY, codes
+from sandbox import EMPTY_LIBRARY, MACHINES, SOURCE_DIR, SYSTEM_LIBRARY, codes
 
 HEADERS = {"rdmacm": "rdma/rdma_cma.h", "mlx5": "infiniband/mlx5dv.h", "efa": "infiniband/efadv.h"}
 ALL = ",".join(HEADERS)
@@ -69,7 +70,7 @@ def test_one_bad_companion_fails_alone_and_is_never_borrowed(box, name, how, cod
     if how == "dangling":
         library.symlink_to("gone")
     elif how == "archive":
-        shutil.copy(SYSTEM_LIBRARY.with_name(f"lib{name}.a"), prefix / "lib")
+        box.write(library.with_suffix(".a"), EMPTY_LIBRARY)
     elif how == "stub":
         box.shared_library(library, "void other(void) {}")
     elif how in ("garbage", "bad-header"):
@@ -114,9 +115,8 @@ def test_without_any_such_installation_only_the_companion_fails(box):
 def test_the_fix_names_the_packages(box, system, conda, fix):
     env = {"CONDA_PREFIX": box.verbs(conda)} if conda else {}
     text = box.check(box.program, "snapshot", **env)
-    for before, after in [("/usr/include/rdma/rdma_cma.h\": \"file\"",
-                           "/usr/include/rdma/rdma_cma.h\": null"), ("ID=debian", f"ID={system}")]:
-        text = text.replace(before, after)
+    text = text.replace('/rdma_cma.h": "file"', '/rdma_cma.h": null')
+    text = re.sub(r"ID=(?!\|)", f"ID={system} ", text)
     report = box.report("--replay", box.write("node.json", text), "--with", "rdmacm")
     assert finding(report, "companion-missing")["fix"].endswith(fix)
 
@@ -149,7 +149,8 @@ def test_an_old_release_loses_to_a_later_installation(box):
     assert finding(report, "library-old")["fix"] == "conda install -c conda-forge 'rdma-core>=900'"
 
 
-@pytest.mark.parametrize("compiler", ["cc", "clang", "c++ -O2 -flto -Wl,--gc-sections"])
+@pytest.mark.parametrize("compiler", ["cc", "c++ -O2 -flto -Wl,--gc-sections",
+                                      pytest.param("clang", marks=pytest.mark.thorough)])
 def test_every_kind_of_name_is_a_symbol(box, compiler):
     names = "ibv_query_ece,ibv_post_send,ibv_reg_mr,IBV_QPT_RC,ibv_ece,ibv_gid,ibv_mtu"
     assert box.report("--verbs-symbols", names, CC=compiler)["checks"]["build"] == "pass"

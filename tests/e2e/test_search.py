@@ -5,7 +5,11 @@ from pathlib import Path
 
 import pytest
 
-from sandbox import SYSTEM_LIBRARY, codes
+from sandbox import EMPTY_LIBRARY, MULTIARCH, SYSTEM_LIBRARY, codes
+
+CLANG = pytest.param("clang", marks=pytest.mark.thorough)
+CLANG_WITH_LLD = pytest.param("clang -fuse-ld=lld", marks=pytest.mark.thorough)
+INSTALL = "apt-get install" if Path("/etc/debian_version").exists() else "nstall"
 
 
 @pytest.fixture(autouse=True)
@@ -21,7 +25,7 @@ def test_system_install(box):
                                "version": version}
 
 
-@pytest.mark.parametrize("lib", ["lib", "lib64", f"lib/{SYSTEM_LIBRARY.parent.name}"])
+@pytest.mark.parametrize("lib", ["lib", "lib64", f"lib/{MULTIARCH}"])
 @pytest.mark.parametrize("variable", ["CMAKE_PREFIX_PATH", "LIBRARY_PATH", "LD_LIBRARY_PATH",
                                       "CONDA_PREFIX", "IBDETECT_VERBS_ROOT"])
 def test_prefix_known_through_one_variable(box, variable, lib):
@@ -100,8 +104,7 @@ def spoil(box, how):
     if how in ("no-library", "archive", "dangling-archive"):
         shutil.rmtree(prefix / "lib")
     if how == "archive":
-        (prefix / "lib").mkdir()
-        shutil.copy(SYSTEM_LIBRARY.with_suffix(".a"), prefix / "lib")
+        box.write(prefix / "lib/libibverbs.a", EMPTY_LIBRARY)
     elif how == "dangling-archive":
         (prefix / "lib").mkdir()
         (prefix / "lib/libibverbs.a").symlink_to("gone")
@@ -147,7 +150,7 @@ def spoil(box, how):
     ("empty-header", "header-unusable", "do not compile"),
     ("one-header-gone", "header-unusable", "verbs_api.h"),
 ])
-@pytest.mark.parametrize("compiler", ["cc", "clang", "clang -fuse-ld=lld"])
+@pytest.mark.parametrize("compiler", ["cc", CLANG, CLANG_WITH_LLD])
 def test_refused_with_the_cause_named(box, compiler, how, code, cause):
     if how == "dependency" and "lld" in compiler:
         pytest.skip("lld does not look at a library's own dependencies")
@@ -155,7 +158,7 @@ def test_refused_with_the_cause_named(box, compiler, how, code, cause):
     assert (report["enabled"], report["checks"]["build"], report["verbs"]) == (False, "fail", None)
     assert report["findings"][0]["code"] == code
     assert cause in report["findings"][0]["message"]
-    assert "apt-get install" in report["findings"][0]["fix"]
+    assert INSTALL in report["findings"][0]["fix"]
 
 
 def test_a_bad_candidate_loses_to_a_good_one_and_its_tool_with_it(box):
@@ -208,7 +211,7 @@ MISLEADING = ["invalid", "old: corrupt", "out of memory", "undefined static link
 
 
 @pytest.mark.parametrize("words", MISLEADING)
-@pytest.mark.parametrize("compiler", ["cc", "clang"])
+@pytest.mark.parametrize("compiler", ["cc", CLANG])
 def test_words_in_a_header_are_no_cause(box, compiler, words):
     prefix = box.verbs("p")
     box.write(prefix / "include/infiniband/verbs.h", f'#error "too old: upgrade, {words}"\n')
@@ -222,7 +225,7 @@ def test_words_in_a_path_are_no_cause(box, how, cause, words):
     prefix = spoil(box, how).rename(box.root / words)
     finding = box.report("--verbs-root", prefix)["findings"][0]
     assert finding["code"] == "link-failed" and cause in finding["message"]
-    assert "apt-get install" in finding["fix"]
+    assert INSTALL in finding["fix"]
 
 
 def test_a_folder_named_like_the_library_is_no_rival(box):
@@ -231,6 +234,7 @@ def test_a_folder_named_like_the_library_is_no_rival(box):
         box.program, "flags", "pytorch", LIBRARY_PATH=box.root / "libibverbs-notes")
 
 
+@pytest.mark.thorough
 @pytest.mark.skipif(not Path("/usr/local/cuda/bin/nvcc").exists(), reason="no CUDA toolkit")
 def test_nvcc_judges_the_link_through_its_host_compiler(box):
     nvcc = "/usr/local/cuda/bin/nvcc"

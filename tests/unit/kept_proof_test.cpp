@@ -185,7 +185,9 @@ TEST_F(KeptProof, EqualsAFreshAnswerAfterEveryChangeWithGcc) {
 }
 
 TEST_F(KeptProof, EqualsAFreshAnswerWithClangAndLld) {
-  if (LiveHost(0, nullptr).find_program("ld.lld").empty()) GTEST_SKIP() << "needs clang and lld";
+  for (const char* program : {"clang", "ld.lld"}) {
+    if (LiveHost(0, nullptr).find_program(program).empty()) GTEST_SKIP() << "needs " << program;
+  }
   use_compiler("clang");
   settings.build.compiler_flags.emplace_back("-fuse-ld=lld");
   EXPECT_GE(try_changes(2, 8), 4U);
