@@ -87,12 +87,13 @@ constexpr std::string_view plain_words =
     // Gloo, PyTorch and the accelerators' toolkits.
     "4attre ada amd amdhip64 ampere blackwell buffer c10 comm crt cublas cudart cudnn cufft "
     "cufile curand cusolver cusolverdn cusparse engine fabric gc gcl geforce gloo gpu gpus graph "
-    "graphcore hip hipblas hipblaseversionminor hipblasversionmajor hipblasversionminor "
-    "hipblasversionpatch hipcc hipfft hiprand hipsolver hipsparse hopper hpc instinct ipuof "
-    "kepler lazy math maxwell mig miopen native nccl nvcc nvidia nvl nvml nvrm nvrtc nvtx pascal "
-    "pcie popart popc poplin popnn popops poprand poptorch poputil ptx quadro rccl real rocblas "
-    "rocr rocrand rtx runtime sdk smi sramecc tcp tegra tesla titan tls toolkit torch turing "
-    "unbound unix uv volta xnack zn4gloo9transport7ibverbs12createdeviceerkns1 ";
+    "graphcore hip hipblas hipblaseversionminor hipblaslt hipblasversionmajor hipblasversionminor "
+    "hipblasversionpatch hipcc hipcub hipfft hiprand hipsolver hipsparse hopper hpc instinct "
+    "ipuof jetson kepler lazy math maxwell mig miopen native nccl nvcc nvgpu nvidia nvl nvml nvrm "
+    "nvrtc nvtx orin pascal pcie popart popc poplin popnn popops poprand poptorch poputil ptx "
+    "quadro rccl real rocblas rocr rocrand rocthrust rtx runtime sdk smi sramecc tcp tegra tesla "
+    "titan tls toolkit torch turing unbound unix uv volta xnack "
+    "zn4gloo9transport7ibverbs12createdeviceerkns1 ";
 
 constexpr std::string_view numbered_words =
     "arm bnxt bond br cc clang compute cp cu cuda cxgb4 cxx deb devtoolset docker efa el em eno "

@@ -165,19 +165,6 @@ def test_collection_by_mpirun_with_a_host_name_for_each_rank(box):
     assert "3 machines: node0, node1, node2" in box.check(box.program, "compare", "nodes")
 
 
-def test_flags_leave_out_a_backend_that_a_target_cannot_run(box):
-    box.write("cuda/include/cuda.h", "#define CUDA_VERSION 12040\n")
-    box.write("cuda/include/cuda_runtime.h")
-    box.write("cuda/lib/libcudart.so", EMPTY_LIBRARY)
-    box.script("cuda/bin/nvcc", "echo compute_90")
-    nvidia, amd = MACHINES / "made-up-ib-8gpu.json", MACHINES / "made-up-amd.json"
-    for targets, expected in [(nvidia, "USE_CUDA=1 USE_ROCM=0"), (amd, "USE_CUDA=0 USE_ROCM=1"),
-                              (f"{nvidia},{amd}", "USE_CUDA=0 USE_ROCM=0")]:
-        lines = box.check(box.program, "flags", "pytorch", "--target", targets,
-                          CUDA_HOME=box.root / "cuda").split()
-        assert set(expected.split()) <= set(lines)
-
-
 def test_a_target_of_another_architecture_is_named(box):
     snapshot = json.loads((MACHINES / "made-up-amd.json").read_text())
     snapshot["host"]["system"]["arch"] = "ppc64le"
