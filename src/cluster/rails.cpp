@@ -44,12 +44,12 @@ void blame(Sufferers& sufferers, const std::string& message, const NetworkNode& 
   if (machines.empty() || machines.back() != node.name) machines.push_back(node.name);
 }
 
-/// The ports among `endpoints` that are set up for jobs. On a node that has nothing better than
+/// The offered ports that are set up for jobs. On a node that has nothing better than
 /// link-local addresses, those count too.
-std::set<std::string> live_ports(const NetworkNode& node, const std::vector<Endpoint>& endpoints) {
+std::set<std::string> live_ports(const NetworkNode& node) {
   std::set<std::string> ports;
-  for (const Endpoint& endpoint : endpoints) {
-    if (!is_unaddressed(endpoint) || (!node.offered.empty() && is_unaddressed(node.offered[0])))
+  for (const Endpoint& endpoint : node.offered) {
+    if (!is_unaddressed(endpoint) || is_unaddressed(node.offered[0]))
       ports.insert(port_of(endpoint));
   }
   return ports;
@@ -60,6 +60,7 @@ struct Rail {
   std::size_t present = 0;
   std::size_t offered = 0;
   std::size_t addressed = 0;
+  std::size_t most_live_ports = 0;  ///< of a node that offers it
 
   [[nodiscard]] bool is_in_use() const { return offered > 0 && 2 * offered >= present; }
   [[nodiscard]] bool needs_address() const { return addressed > 0 && 2 * addressed >= offered; }
@@ -69,8 +70,10 @@ std::map<std::string, Rail> survey_rails(const NetworkNodes& nodes) {
   std::map<std::string, Rail> rails;
   for (const NetworkNode& node : nodes) {
     for (const PortStatus& port : node.ports) ++rails[port.name].present;
-    for (const std::string& port : live_ports(node, node.offered)) {
+    const std::set<std::string> live = live_ports(node);
+    for (const std::string& port : live) {
       ++rails[port].offered;
+      rails[port].most_live_ports = std::max(rails[port].most_live_ports, live.size());
       const auto is_addressed = [&](const Endpoint& endpoint) {
         return !is_unaddressed(endpoint) && port_of(endpoint) == port;
       };
@@ -82,14 +85,16 @@ std::map<std::string, Rail> survey_rails(const NetworkNodes& nodes) {
 }
 
 std::string trouble_of(const NetworkNode& node, const PortStatus& port, const Rail& rail) {
-  if (!port.trouble.empty() || !rail.needs_address()) return port.trouble;
+  if (!port.trouble.empty() || !rail.needs_address() || node.offered.empty()) return port.trouble;
   std::string trouble;
   for (const Endpoint* endpoint : every_endpoint(node)) {
     if (port_of(*endpoint) != port.name) continue;
     if (!is_unaddressed(*endpoint)) return {};
     trouble = "has only a link-local address";
   }
-  return trouble;
+  // A node that has its full number of addressed ports merely has a spare one under this name.
+  if (trouble.empty() || is_unaddressed(node.offered[0])) return trouble;
+  return live_ports(node).size() < rail.most_live_ports ? trouble : "";
 }
 
 Sufferers find_down_rails(const NetworkNodes& nodes) {
@@ -108,7 +113,7 @@ Sufferers find_down_rails(const NetworkNodes& nodes) {
       if (!trouble.empty()) blame(sufferers, port.name + " " + trouble, node);
     }
     // A node that uses ports of other names may only call the same rails something else.
-    const std::set<std::string> used = live_ports(node, node.offered);
+    const std::set<std::string> used = live_ports(node);
     if (used.empty() ||
         !std::includes(on_most_nodes.begin(), on_most_nodes.end(), used.begin(), used.end())) {
       continue;

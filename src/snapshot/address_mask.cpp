@@ -60,10 +60,12 @@ Address AddressMask::operator()(const Address& address) {
   // The known address that shares the most bits with this one is next to it in sorted order.
   const auto before = entry == stand_ins_.begin() ? stand_ins_.end() : std::prev(entry);
   for (const auto neighbour : {before, std::next(entry)}) {
-    const int shared = neighbour == stand_ins_.end() ? -1 : shared_bits(address, neighbour->first);
+    if (neighbour == stand_ins_.end()) continue;
+    const int shared = shared_bits(address, neighbour->first);
     if (shared < bits) continue;
     head = neighbour->second;
-    head.at(static_cast<std::size_t>(shared / 8)) ^= static_cast<std::uint8_t>(0x80 >> shared % 8);
+    const auto parting = static_cast<std::size_t>(shared);
+    head.at(parting / 8) ^= static_cast<std::uint8_t>(0x80U >> parting % 8);
     bits = shared + 1;
   }
   return entry->second = continued(head, bits);

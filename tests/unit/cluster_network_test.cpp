@@ -112,6 +112,9 @@ TEST_F(Cluster, ASparePortMayBeDownOrUnaddressed) {
   add({"rxe1 10.2.0.1/24", "rxe0 fe80::1/64"});
   add({"rxe1 10.2.0.2/24", "rxe0 down"});
   EXPECT_THAT(verdict(), IsEmpty());
+  nodes.pop_back();
+  add({"rxe0 10.2.0.2/24"});
+  EXPECT_THAT(verdict(), IsEmpty());
 }
 
 TEST_F(Cluster, ADeviceServesWhereAddressesDoNotTellRailsApart) {
