@@ -20,8 +20,8 @@ struct Endpoint {
   /// What the port reaches without a router: its interface's subnet on RoCE, and the GID's subnet
   /// prefix on InfiniBand. Empty where that is not known, as in older snapshots.
   std::optional<Subnet> subnet;
-  /// Whether its interface has a route through a gateway, in this address's family. Only the
-  /// main routing table is read, so where `subnet` is empty, false proves nothing.
+  /// Whether its interface has a route that leads beyond its subnet, in this address's family. Only
+  /// the main routing table is read, so where `subnet` is empty, false proves nothing.
   bool has_gateway = false;
   std::optional<int> partition;  ///< the key at index 0, which is the one that Gloo uses
   std::optional<double> rate_gbps;

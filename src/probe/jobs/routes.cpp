@@ -64,14 +64,25 @@ std::vector<Route> read_routes(Host& host) {
   return routes;
 }
 
-void place_gid(const std::vector<Route>& routes, const std::string& interface, Gid& gid) {
+/// Whether the route is merely the subnet of one of the port's own addresses, or stays on the link.
+bool is_own_subnet(const Route& route, const PortFacts& port) {
+  constexpr Subnet multicast{{0xff}, 8};
+  const Address& base = route.destination.base;
+  const auto is_inside = [&](const Gid& gid) { return route.destination.holds(gid.address); };
+  return is_link_local(base) || multicast.holds(base) ||
+         std::any_of(port.gids.begin(), port.gids.end(), is_inside);
+}
+
+void place_gid(const std::vector<Route>& routes, const std::string& interface,
+               const PortFacts& port, Gid& gid) {
   for (const Route& route : routes) {
     if (route.interface != interface || is_ipv4(route.destination.base) != is_ipv4(gid.address))
       continue;
-    gid.has_gateway = gid.has_gateway || route.has_gateway;
-    const bool is_narrower = !gid.subnet || route.destination.bits > gid.subnet->bits;
-    if (!route.has_gateway && route.destination.holds(gid.address) && is_narrower)
-      gid.subnet = route.destination;
+    // A route needs no gateway to lead further: the switch may answer for other subnets.
+    if (route.has_gateway || !is_own_subnet(route, port)) gid.has_gateway = true;
+    if (route.has_gateway || !route.destination.holds(gid.address)) continue;
+    if (gid.subnet && gid.subnet->bits != route.destination.bits) gid.has_gateway = true;
+    if (!gid.subnet || route.destination.bits > gid.subnet->bits) gid.subnet = route.destination;
   }
 }
 
@@ -91,7 +102,7 @@ void probe_fabric(Survey& survey) {
       const std::string interfaces = port_dir(device.name, port.number) + "/gid_attrs/ndevs/";
       for (std::size_t at = 0; at < std::min(port.gids.size(), most_gids_offered); ++at) {
         Gid& gid = port.gids[at];
-        place_gid(*routes, survey.host.value(interfaces + std::to_string(gid.index)), gid);
+        place_gid(*routes, survey.host.value(interfaces + std::to_string(gid.index)), port, gid);
       }
     }
   }
