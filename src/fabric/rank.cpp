@@ -49,15 +49,18 @@ Wait::Wait(const Rank& self, std::string folder, double seconds)
       patience_(as_duration(seconds)),
       next_refresh_(as_duration(std::min(1.0, self.for_step() / 4))) {
   // The pauses grow with the job, so that the file server sees about as many polls from any.
+  // Rank 0 polls alone, and every rank waits for it, so its pauses stay short.
   const auto ranks = static_cast<double>(self.launch.size);
-  longest_ = as_duration(std::min(std::clamp(ranks * 0.002, 0.05, 2.0), self.for_step() / 8));
-  shortest_ = std::min(as_duration(std::max(ranks * 0.0002, 0.001)), longest_);
+  const double shortest = std::max(ranks * 0.0002, 0.001);
+  const double longest = std::max(self.launch.rank == 0 ? shortest : ranks * 0.02, 0.05);
+  longest_ = as_duration(std::min(longest, self.for_step() / 8));
+  shortest_ = std::min(as_duration(shortest), longest_);
 }
 
 bool Wait::again() {
   if (expired_) return false;
   const Clock::duration waited = Clock::now() - start_;
-  const auto pause = std::chrono::nanoseconds(std::clamp(waited / 8, shortest_, longest_)).count();
+  const auto pause = std::chrono::nanoseconds(std::clamp(waited / 4, shortest_, longest_)).count();
   const timespec time{pause / std::nano::den, pause % std::nano::den};
   ::nanosleep(&time, nullptr);  // unlike sleep_for, it ends at a signal
   expired_ = Clock::now() - renewed_ >= patience_;

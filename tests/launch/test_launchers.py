@@ -102,7 +102,8 @@ def test_srun_takes_the_exclusion_that_we_print(job, slurm):
 
 
 def test_srun_names_the_node_whose_rank_never_came(job, slurm):
-    first = f"case $SLURM_PROCID in 0) export IBDETECT_TIMEOUT={SHORT};; 2) exit;; esac; exec >$NODE"
+    first = f"""case $SLURM_PROCID in 0) export IBDETECT_TIMEOUT={SHORT} ;; 2) exit ;; esac
+                exec >$NODE"""
     job.box.call(*slurm, "srun", "-N3", *as_slurm_node(job.check, first))
     for node in ("node1", "node2"):
         Ending(1, (job.box.root / node).read_text(), "").assert_stopped(
