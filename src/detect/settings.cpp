@@ -59,7 +59,6 @@ void ask_only_for_the_link(Settings& settings) {
   if (settings.chosen_mode() != Mode::automatic) return;
   settings.mode = Mode::on;
   settings.mode_source.clear();
-  settings.stop_early = settings.with.empty();
 }
 
 /// Each entry may be a list, unless it names a file as it stands.

@@ -84,7 +84,7 @@ def test_components_without_a_device(box, arguments, expected):
 
 def test_the_link_component_looks_at_no_hardware(box):
     box.devinfo(then=f"touch {box.root}/ran")
-    box.check(*command("components", "-DFIND_ARGUMENTS=COMPONENTS;link;efa"))
+    box.check(*command("components", "-DFIND_ARGUMENTS=COMPONENTS;link;OPTIONAL_COMPONENTS;efa"))
     assert not (box.root / "ran").exists()
 
 
