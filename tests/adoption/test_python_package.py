@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from adopter import VERSION
-from sandbox import MACHINES
+from sandbox import MACHINES, SOURCE_DIR
 
 # Optimizing would only slow the build.
 BUILD_OPTIONS = ["--no-build-isolation", "--no-index", "--config-settings=cmake.build-type=None"]
@@ -66,6 +66,10 @@ def test_the_wheel_gives_the_command_and_the_module(box, python, wheel):
     for expression, cause in [("detect('--mode', 'maybe')", "'maybe' is not a mode"),
                               ("flags('gloo', '--mode=on', '--verbs-root=/nowhere')", "/nowhere")]:
         assert cause in evaluate(expression).stderr.partition("ibdetect.Error: ")[2]
+
+    box.no_device()
+    example = (SOURCE_DIR / "docs/python.md").read_text().split("```python3")[1].split("```")[0]
+    assert "Fix:" in box.check(venv / "python", "-c", example)
 
 
 def test_another_build_finds_the_package_that_came_from_a_git_url(box, python, from_git):
