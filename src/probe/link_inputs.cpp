@@ -30,10 +30,12 @@ std::string between(std::string_view line, std::string_view opening, std::string
 struct Trace {
   Strings headers;
   Strings include_dirs;
+  Strings library_dirs;
   Strings programs;
   Strings opened;     ///< by the linker
   Strings mentioned;  ///< paths that need not exist
   bool in_search_list = false;
+  bool names_failures = false;
 
   void read(std::string_view output) {
     while (!output.empty()) {
@@ -57,7 +59,7 @@ struct Trace {
   void read_command(const Strings& words) {
     if (!words.empty()) programs.push_back(words[0]);
     for (const std::string& word : words) {
-      if (starts_with(word, "-L")) mentioned.push_back(word.substr(2));
+      if (starts_with(word, "-L")) add_once(library_dirs, word.substr(2));
       if (starts_with(word, "--sysroot=")) mentioned.push_back(word.substr(10) + "/etc/ld.so.conf");
     }
   }
@@ -78,6 +80,7 @@ struct Trace {
 
   void read_linker_message(std::string_view line) {
     if (contains(line, "ttempt to open ")) {  // GNU ld and gold
+      names_failures = true;
       (ends_with(line, " succeeded") ? opened : mentioned)
           .push_back(between(line, "ttempt to open ", " "));
     } else if (starts_with(line, "opened script file ")) {
@@ -112,6 +115,23 @@ void add_rival_headers(Host& host, const Trace& trace, PathSet& inputs) {
         if (inputs.count(path) == 0 && !has_entry(host, path)) break;
         inputs.insert(path);
       }
+    }
+  }
+}
+
+/// lld does not name the paths at which it found nothing.
+void add_rival_libraries(Host& host, const Trace& trace, PathSet& inputs) {
+  PathSet names;
+  for (const std::string& file : trace.opened) {
+    const std::string name = name_of(file);
+    const std::string stem = name.substr(0, name.find('.'));
+    if (starts_with(name, "lib")) names.insert({name, stem + ".so", stem + ".a"});
+  }
+  for (const std::string& dir : trace.library_dirs) {
+    inputs.insert(dir);
+    if (trace.names_failures) continue;
+    for (const std::string& name : names) {
+      if (has_entry(host, join_path(dir, name))) inputs.insert(join_path(dir, name));
     }
   }
 }
@@ -222,6 +242,7 @@ std::optional<PathSet> run_inputs(Host& host, const Strings& argv, const Process
   }
   add_named_by_flags(argv, inputs);
   add_rival_headers(host, trace, inputs);
+  add_rival_libraries(host, trace, inputs);
   return inputs;
 }
 

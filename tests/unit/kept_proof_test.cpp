@@ -21,6 +21,7 @@ cp -L "$lib/libibverbs.so" "$lib/libmlx5.so" 'p q/lib'
 cp -rL /usr/include/infiniband 'p q/include'
 echo '#define SAME_SIZE' >> 'p q/include/infiniband/verbs_api.h'
 ln -s ../elsewhere/errno.h headers/errno.h
+ln -s ../elsewhere/libgcc_s.so libs/libgcc_s.so
 echo '{ local: *; };' > version-script
 echo -O1 > response-file
 printf '#!/bin/sh\nexec gcc "$@"\n' > bin/wrapped-gcc
@@ -46,7 +47,7 @@ struct Change {
 };
 
 // Each of these changes the answer of gcc with GNU ld.
-constexpr std::array<Change, 19> changes = {{
+constexpr std::array<Change, 20> changes = {{
     {"spoil 'p q/include/infiniband/verbs_api.h'", "mend 'p q/include/infiniband/verbs_api.h'"},
     {"spoil 'p q/lib/libibverbs.so'", "mend 'p q/lib/libibverbs.so'"},
     {"spoil 'p q/lib/libmlx5.so'", "mend 'p q/lib/libmlx5.so'"},
@@ -61,6 +62,7 @@ constexpr std::array<Change, 19> changes = {{
     {"bad absent-headers/string.h", "rm -r absent-headers"},
     {"bad elsewhere/errno.h", "rm elsewhere/errno.h"},
     {"echo ')' > libs/libc.so", "rm libs/libc.so"},
+    {"echo ')' > elsewhere/libgcc_s.so", "rm elsewhere/libgcc_s.so"},
     {"mkdir absent-libs; echo ')' > absent-libs/libgcc.a", "rm -r absent-libs"},
     {"cp empty.so 'p q/lib/libnl-3.so.200'", "rm 'p q/lib/libnl-3.so.200'"},
     {"for n in ld ld.lld ld.gold; do ln -s /bin/false tools/$n; done", "rm tools/ld*"},
@@ -149,22 +151,22 @@ class KeptProof : public testing::Test {
     return false;
   }
 
-  /// Makes `count` of the changes, each on top of a kept proof, and says how many mattered.
-  std::size_t try_changes(unsigned seed, std::size_t count) {
+  /// Makes every change, each on top of a kept proof, and says how many mattered.
+  std::size_t try_changes(unsigned seed) {
     std::mt19937 random(seed);
     std::array order = changes;
     std::shuffle(order.begin(), order.end(), random);
     const std::string sound = answer(false);
     std::size_t mattered = 0;
-    for (std::size_t i = 0; i < count; ++i) {
-      SCOPED_TRACE(order.at(i).make);
+    for (const Change& change : order) {
+      SCOPED_TRACE(change.make);
       EXPECT_TRUE(comes_to_need_no_compiler()) << join(compiler_runs, "\n");
       EXPECT_EQ(last_answer, sound);
-      shell(order.at(i).make);
+      shell(change.make);
       const std::string fresh = answer(false);
       if (fresh != sound) ++mattered;
       for (auto runs = random() % 2; runs < 2; ++runs) EXPECT_EQ(answer(true), fresh);
-      shell(order.at(i).undo);
+      shell(change.undo);
       if (HasFailure()) break;
     }
     return mattered;
@@ -181,7 +183,7 @@ class KeptProof : public testing::Test {
 
 TEST_F(KeptProof, EqualsAFreshAnswerAfterEveryChangeWithGcc) {
   use_compiler("gcc");
-  EXPECT_EQ(try_changes(1, changes.size()), changes.size());
+  EXPECT_EQ(try_changes(1), changes.size());
 }
 
 TEST_F(KeptProof, EqualsAFreshAnswerWithClangAndLld) {
@@ -190,7 +192,9 @@ TEST_F(KeptProof, EqualsAFreshAnswerWithClangAndLld) {
   }
   use_compiler("clang");
   settings.build.compiler_flags.emplace_back("-fuse-ld=lld");
-  EXPECT_GE(try_changes(2, 8), 4U);
+  // clang reads neither a specs file nor stdc-predef.h, and needs no assembler. lld does not open
+  // the libraries that libibverbs needs.
+  EXPECT_GE(try_changes(2), changes.size() - 4);
 }
 
 TEST_F(KeptProof, FollowsFlagsAndVariables) {
