@@ -1,7 +1,7 @@
 """Counts the rounds and the file operations of the `fabric` check as a job grows.
 
 Every rank is a process on this machine, with stand-ins for ibv_devinfo and the traffic program.
-A file operation is a system call that names a path in the shared folder, as strace sees it. The
+A file operation is a call into the C library that names a path in the shared folder. The
 time is mostly that of starting so many processes here, and says little about a cluster.
 """
 
@@ -37,7 +37,8 @@ def launch(space: Workspace, ranks: int, per_node: int) -> Cost:
     env = space.env | {
         "IBDETECT_DEVINFO": str(STAND_INS / "devinfo.sh"), "IBDETECT_MIN_MEMLOCK": "64K",
         "IBDETECT_TIMEOUT": "120", "SLURM_JOB_ID": "1", "SLURM_STEP_ID": "0",
-        "SLURM_STEP_NUM_TASKS": str(ranks)}
+        "SLURM_STEP_NUM_TASKS": str(ranks), "LD_PRELOAD": str(space.root / "counter.so"),
+        "BENCH_FOLDER": str(peers), "BENCH_COUNTS": str(work / "counts")}
     # ib-detect runs the traffic program that lies beside it.
     program = shutil.copy(space.program, work)
     (work / "ib-detect-traffic").symlink_to(STAND_INS / "traffic.sh")
@@ -47,8 +48,8 @@ def launch(space: Workspace, ranks: int, per_node: int) -> Cost:
         node = f"node{rank // per_node}"
         with (work / f"report{rank}").open("w") as report:
             processes.append(subprocess.Popen(
-                ["strace", "-f", "--seccomp-bpf", "-e", "trace=%file", "-o", f"{work}/trace{rank}",
-                 program, "check", "--mode", "off", "--peers", str(peers)], stdout=report,
+                [program, "check", "--mode", "off", "--peers", str(peers)], stdout=report,
+                stderr=subprocess.STDOUT,
                 env=env | {"SLURM_PROCID": str(rank), "SLURMD_NODENAME": node, "NODE": node}))
     statuses = {process.wait() for process in processes}
     seconds = time.perf_counter() - start
@@ -57,9 +58,10 @@ def launch(space: Workspace, ranks: int, per_node: int) -> Cost:
     rounds = re.search(r"in (\d+) rounds", summary)
     if statuses != {0} or not rounds or any(peers.iterdir()):
         raise BenchError(f"{ranks} ranks ended with {statuses}, or left files: {summary}")
-    operations = sum(str(peers) in line and "execve" not in line
-                     for trace in work.glob("trace*") for line in trace.read_text().splitlines())
-    return Cost(int(rounds[1]), operations, seconds)
+    counts = [int(count) for count in (work / "counts").read_text().split()]
+    if len(counts) != ranks:
+        raise BenchError(f"only {len(counts)} of {ranks} ranks were counted")
+    return Cost(int(rounds[1]), sum(counts), seconds)
 
 
 def main() -> int:
@@ -73,6 +75,8 @@ def main() -> int:
     missed = False
     with tempfile.TemporaryDirectory(prefix="ib-detect-bench.") as folder:
         space = Workspace(Path(folder), arguments.prefix.resolve())
+        space.output("cc", "-shared", "-fPIC", BENCH_DIR / "file_operations.c", "-o",
+                     space.root / "counter.so")
         for per_node in (1, 8):
             goal = None
             for ranks in arguments.ranks:

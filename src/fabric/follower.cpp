@@ -129,7 +129,8 @@ class Follower {
       if (!starts_with(name, "pulse-") || !seen_pulses_.insert(path).second) continue;
       found = true;
       living_ = meeting;
-      if (!leader_node_.empty() && !self_.request.progress) continue;
+      // Only a terminal shows the text, and a thousand readers would burden the file server.
+      if (!leader_node_.empty() && ::isatty(STDERR_FILENO) == 0) continue;
       if (const auto text = read_message(self_, path, largest_mail)) {
         const auto pulse = decode<Pulse>(*text, path);
         leader_node_ = pulse.node;
