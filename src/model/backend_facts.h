@@ -23,7 +23,8 @@ struct Toolkit {
   Strings extras;
 
   // ROCm
-  std::string hip_clang;  ///< the clang++ behind hipcc, which CMake calls directly
+  std::string hip_clang;        ///< the clang++ behind hipcc, which CMake calls directly
+  std::string hip_clang_error;  ///< what it said, if it could not compile HIP on its own
 
   // CUDA
   std::string host_compiler;  ///< gcc or clang

@@ -64,7 +64,7 @@ inline constexpr Feature rocthrust{Check::rocm, "rocthrust"};
 /// Each is a CMake package, and depends on the others that the projects ask for, such as rocprim.
 inline constexpr std::array rocm_packages = {hipblaslt, hipcub,    hipfft,  hiprand,
                                              hipsolver, hipsparse, rocblas, rocthrust};
-/// The CMake on PATH can do enable_language(HIP) with this layout.
+/// The CMake on PATH can do enable_language(HIP) with this layout and this clang++.
 inline constexpr Feature hip_language{Check::rocm, "HIP language"};
 }  // namespace feature
 

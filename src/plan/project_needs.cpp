@@ -75,6 +75,13 @@ class Fitter {
                       "Install the driver's stub. If it is in lib/stubs, as in conda: ln -s lib " +
                           shell_word(root + "/lib64")};
     }
+    const Toolkit& toolkit = seen_.facts.toolkits.at(check_);
+    if (missing == feature::hip_language && !toolkit.hip_clang_error.empty()) {
+      return Obstacle{
+          "CMake would compile HIP with " + toolkit.hip_clang +
+              ", which says: " + toolkit.hip_clang_error,
+          "Set HIPCXX to ROCm's own clang++, and HIPFLAGS to the options that it needs."};
+    }
     if (missing == feature::hip_language) {
       return Obstacle{"the CMake on PATH does not look for HIP's language package where " +
                           backend_.root + " has it",

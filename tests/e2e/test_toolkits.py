@@ -40,6 +40,7 @@ def test_cuda_agrees_with_nvcc(box):
     assert cuda["architectures"] and set(cuda["architectures"]) <= set(supported)
 
 
+@pytest.mark.thorough
 def test_debians_hip_agrees_with_its_package(box):
     rocm = box.report("--with", "rocm", ROCM_PATH="/usr")["backends"]["rocm"]
     package = box.check("dpkg-query", "-W", "-f=${Version}", "libamdhip64-dev")
@@ -47,6 +48,7 @@ def test_debians_hip_agrees_with_its_package(box):
 
 
 @needs_cuda
+@pytest.mark.thorough
 def test_the_example_compiles_a_kernel(box):
     box.devinfo()
     _, output = build_example(box, CUDAARCHS="80")
@@ -61,6 +63,7 @@ def test_the_example_builds_with_no_backend(box):
     assert output == "InfiniBand: 0\nCUDA: 0\nROCm: 0\nIPU: 0\n"
 
 
+@pytest.mark.thorough
 def test_debians_hip_without_its_compiler_is_off(box):
     if Path("/usr/bin/hipcc").exists():
         pytest.skip("hipcc is installed")

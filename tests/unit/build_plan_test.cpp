@@ -165,6 +165,20 @@ TEST_F(Switches, RocmNeedsItsCompilerAndEachProjectsPackages) {
   EXPECT_THAT(flags("gloo"), Contains("-DUSE_ROCM=ON"));
 }
 
+TEST_F(Switches, RocmIsOffWhereTheClangThatCmakeCallsCannotCompileHip) {
+  machine.remove(cuda);
+  add_whole_rocm();
+  machine.remove(rocm_root + "/llvm");
+  machine.add_program(rocm_root + "/bin/hipconfig", "/usr/bin");
+  machine.add_program("/usr/bin/clang++", "", "clang: error: cannot find HIP runtime\n", 1);
+  EXPECT_EQ(takers(Check::rocm), "paddle") << "it calls hipcc";
+  EXPECT_THAT(messages("gloo"), HasSubstr("/usr/bin/clang++, which says: clang: error: cannot"));
+  machine.add_program("/usr/bin/clang++-15", "");
+  machine.variables["HIPCXX"] = "clang++-15";
+  EXPECT_THAT(flags("gloo"),
+              IsSupersetOf({"-DUSE_ROCM=ON", "-DCMAKE_HIP_COMPILER=/usr/bin/clang++-15"}));
+}
+
 TEST_F(Switches, RocmIsOffForATargetThatItsCompilerDoesNotKnow) {
   add_whole_rocm();
   add_amd_gpu(120001);

@@ -39,15 +39,39 @@ std::string rocm_release(Host& host, const std::string& root) {
   return version;
 }
 
-/// Finds the clang++ that hipcc runs, and asks it for its architectures.
-void examine_hip_clang(Host& host, Toolkit& toolkit) {
-  const std::string& root = toolkit.backend.root;
+/// CMake does not take hipcc, and calls this clang++ itself.
+std::string find_hip_clang(Host& host, const std::string& root) {
+  const std::string named = or_else(host.env("CMAKE_HIP_COMPILER"), host.env("HIPCXX"));
+  if (!named.empty()) return host.find_program(named);
   Strings dirs = host.path_list("HIP_CLANG_PATH");
   append(dirs, {root + "/lib/llvm/bin", root + "/llvm/bin"});
-  const std::string dir = dir_holding(host, dirs, "clang++");
-  if (dir.empty()) return;
-  toolkit.hip_clang = join_path(dir, "clang++");
+  std::string dir = dir_holding(host, dirs, "clang++");
+  const std::string hipconfig = host.find_program(root + "/bin/hipconfig");
+  if (dir.empty() && !hipconfig.empty()) {
+    const Command ask{"hipconfig " + hipconfig, {hipconfig, "--hipclangpath"}, {}, false, {}};
+    dir = trim(host.run(ask).out);
+  }
+  return dir.empty() ? dir : host.find_program(join_path(dir, "clang++"));
+}
+
+/// Why clang++ cannot compile HIP without hipcc's options, as Debian 12's cannot; empty if it can.
+std::string hip_clang_error(Host& host, const std::string& clang) {
+  Command trial{"hip-trial " + clang, {clang}, {}, true, "\n"};
+  append(trial.argv, split_words(or_else(host.env("CMAKE_HIP_FLAGS"), host.env("HIPFLAGS"))));
+  append(trial.argv,
+         {"-x", "hip", "--cuda-device-only", "-E", "<scratch>/source", "-o", "<scratch>/output"});
+  const Process& run = host.run(trial);
+  if (run.ending != Ending::exited || run.code == 0) return {};
+  std::string_view errors = run.err;
+  return or_else(excerpt(next_line(errors)), "it gave no reason");
+}
+
+void examine_hip_clang(Host& host, Toolkit& toolkit) {
+  toolkit.hip_clang = find_hip_clang(host, toolkit.backend.root);
   const std::string& clang = toolkit.hip_clang;
+  if (clang.empty()) return;
+  toolkit.hip_clang_error = hip_clang_error(host, clang);
+  if (!toolkit.hip_clang_error.empty()) return;
   const Command list{"hip-clang " + clang,
                      {clang, "--target=amdgcn-amd-amdhsa", "-nogpulib", "--print-supported-cpus"},
                      {},
@@ -82,8 +106,9 @@ void add_rocm_extras(Host& host, const Layout& layout, Toolkit& toolkit) {
       });
     });
   }
-  add_extra(host, feature::hip_language, toolkit,
-            [&] { return cmake_finds_hip_language(host, layout, root); });
+  add_extra(host, feature::hip_language, toolkit, [&] {
+    return toolkit.hip_clang_error.empty() && cmake_finds_hip_language(host, layout, root);
+  });
 }
 
 Toolkit find_rocm(Host& host, const Settings& settings, const Compiler& compiler) {
