@@ -8,6 +8,7 @@ namespace {
 constexpr std::size_t most_devices = 1024;
 constexpr std::size_t most_ports = 4096;
 constexpr std::size_t most_gids = 131072;  // more than the output that is kept can really hold
+constexpr std::size_t most_gids_on_a_port = 256;
 constexpr std::size_t most_messages = 256;
 
 void keep_message(std::string_view line, DevinfoFacts& facts) {
@@ -100,7 +101,7 @@ class DevinfoParser {
     if (starts_with(key, "GID[")) {
       const auto index = leading_int(key.substr(4));
       auto gid = index ? parse_gid(*index, value.substr(0, value.find(','))) : std::nullopt;
-      if (!gid || ++gids_ > most_gids) return;
+      if (!gid || port.gids.size() == most_gids_on_a_port || ++gids_ > most_gids) return;
       gid->version = gid_version(after(value, ","));
       port_->gids.push_back(*gid);
     } else if (key == "state") {
