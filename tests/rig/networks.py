@@ -44,7 +44,7 @@ def routed(mtu: int) -> tuple[str, str]:
 
 ONE_RAIL = both("adapter 0 0 {a}")
 TWO_RAILS = both("adapter 0 0 {a}; adapter 1 1 {b}")
-WORKS, WORKS_ELSEWHERE, FAILS = Gloo
+WORKS, WORKS_ELSEWHERE, FAILS = Gloo.WORKS, Gloo.WORKS_ELSEWHERE, Gloo.FAILS
 
 NETWORKS = {network.name: network for network in (
     Network("healthy", WORKS, both("adapter 0 0 {a} link-local")),
