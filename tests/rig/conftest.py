@@ -10,7 +10,7 @@ import pytest
 from cache import Unavailable
 from guest import PREFIX, Guest, boot
 from nodes import Nodes, boot_nodes
-from oracle import install_oracles
+from oracle import install_current_gloo, install_old_gloo
 
 
 @contextmanager
@@ -26,13 +26,14 @@ def skipped_if_unavailable() -> Iterator[None]:
 def equip(guest: Guest, prefix: Path) -> None:
     guest.fix_addresses()
     guest.copy_in(prefix, PREFIX)
-    install_oracles(guest)
+    install_current_gloo(guest)
 
 
 @pytest.fixture(scope="session")
 def guest(build_dir: Path, prefix: Path) -> Iterator[Guest]:
     with skipped_if_unavailable(), boot(build_dir / "rig-cache") as running:
         equip(running, prefix)
+        install_old_gloo(running)
         yield running
 
 

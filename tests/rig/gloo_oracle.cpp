@@ -56,6 +56,7 @@ std::string setting(const std::string& name) {
   return value;
 }
 
+// Also keeps a rank from sending before its partner can receive, which would cost a resend.
 void await_other_rank(const Job& job, int rank, const std::string& step) {
   job.store->set(step + std::to_string(rank), {'1'});
   job.store->wait({step + std::to_string(1 - rank)}, kLongestWait);
@@ -85,6 +86,7 @@ void await_other_rank(const Job& job, int rank, const std::string& step) {
 #ifdef GLOO_SHARED_STORE
     // The call that PyTorch makes. Old Gloo does not have it over ibverbs.
     context->connectFullMesh(job.store, device);
+    await_other_rank(job, rank, "connected");
     gloo::AllreduceOptions options(context);
     options.setOutput(values.data(), values.size());
     options.setReduceFunction(
@@ -92,6 +94,7 @@ void await_other_rank(const Job& job, int rank, const std::string& step) {
     gloo::allreduce(options);
 #else
     context->connectFullMesh(*job.store, device);
+    await_other_rank(job, rank, "connected");
     gloo::AllreduceRing<int> allreduce(context, {values.data()}, static_cast<int>(values.size()));
     allreduce.run();
 #endif

@@ -7,10 +7,11 @@ import pytest
 
 from debian_testing import TESTING
 from guest import PATIENT, PREFIX, Guest
-from oracle import CURRENT_GLOO, at, right_sum
+from oracle import CURRENT_GLOO, PATIENT_ACKS, at, right_sum
 from states import CRASHES, MIB, STATES, nobody, staged
 
 JOB = "/opt/torch_job.py"
+PRELOAD = "/opt/patient-acks.so"
 BORROWED = "dev opt proc sys tmp"
 # Each rank sends 25 MiB, in packets of at most 1024 bytes.
 LEAST_PACKETS = 2 * 25 * MIB // 1024
@@ -22,6 +23,7 @@ def rxe0_down_and_two_up(guest: Guest) -> Iterator[None]:
     """Left to itself, PyTorch takes rxe0 and GID 0. Here GID 0 works on no device, and rxe2 has
     its address at index 2."""
     guest.copy_in(Path(__file__).with_name("torch_job.py"), JOB)
+    guest.build_in(PATIENT_ACKS, PRELOAD, "-shared", "-fPIC")
     guest.output(f"for name in {BORROWED}; do mount --bind /$name {TESTING}/$name; done")
     with staged(guest, f"{STATES['first-down'].setup}; add_device 2; add_address 2 2 192.0.2.30/32;"
                        "remove_address 2 1 192.0.2.3/32; disable_ipv6 d1; disable_ipv6 d2"):
@@ -43,7 +45,8 @@ def test_pytorch_sums_over_ibverbs(guest: Guest, settings: str, device: str) -> 
     """The user's soft limit is the kernel's default, under which this job would crash."""
     before = packets_sent(guest)
     # Only chroot needs root, so it stands between the limits and the change of user.
-    result = guest.run(f"{PATIENT} {settings} prlimit --memlock={8 * MIB}:unlimited "
+    result = guest.run(f"{PATIENT} {settings} LD_PRELOAD={PRELOAD} "
+                       f"prlimit --memlock={8 * MIB}:unlimited "
                        f"/usr/sbin/chroot --userspec=65534:65534 {TESTING} "
                        f"{PREFIX}/bin/ib-detect run -- python3 {JOB}")
     assert (result.status, result.stdout) == (0, "right sum\n"), result

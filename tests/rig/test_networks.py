@@ -1,6 +1,7 @@
 """Between two nodes, a job starts wherever real Gloo can work, on a choice that works."""
 
 import itertools
+import json
 from collections.abc import Sequence
 
 import pytest
@@ -9,9 +10,27 @@ from guest import PREFIX, Result
 from networks import NETWORKS, Gloo, Network
 from nodes import Nodes
 from oracle import CURRENT_GLOO, Endpoint, at, endpoints
+from sandbox import Sandbox
 from states import MIB
 
 IB_DETECT = f"IBDETECT_TIMEOUT=60 {PREFIX}/bin/ib-detect"
+
+# The fault that `compare` must name, wherever snapshots can show one.
+FAULTS = {
+    "swapped-rails": "rail-swapped",
+    "first-rail-down": "rail-down",
+    "first-rail-unaddressed": "rail-down",
+    "each-lost-another-rail": "rail-down",
+    "management-address-first": "choices-differ",
+    "dual-stack-and-ipv6-only": "choices-differ",
+    "no-route": "no-common-network",
+    "no-family-in-common": "no-common-family",
+    "same-address": "duplicate-address",
+    "same-address-but-link-local": "duplicate-address",
+    "first-rail-same-address": "duplicate-address",
+}
+# Here the nodes themselves differ.
+DIFFERING = ("mtu-9000-and-1500", "mtu-below-1024", "one-node-has-no-device")
 
 
 @pytest.fixture(scope="module", params=list(NETWORKS))
@@ -55,3 +74,28 @@ def test_every_rank_starts_where_gloo_works_or_none_does(nodes: Nodes, network: 
     else:
         assert sums_right(results), results
         assert list(nodes.on_host(peers).iterdir()) == []
+
+
+def test_compare_flags_what_snapshots_show(nodes: Nodes, network: Network, box: Sandbox) -> None:
+    """On a troubled network that snapshots cannot show, any answer will do, but not an error."""
+    folder = nodes.new_folder()
+    nodes.output(f"{IB_DETECT} snapshot --mode off -o {folder}/%h.json")
+    result = box.run("compare", "--format", "json", nodes.on_host(folder))
+    assert result.returncode in (0, 1), result.stderr
+    comparison = json.loads(result.stdout)
+    faults = [fault["code"] for fault in comparison["network"]["faults"]]
+    if network.name in FAULTS:
+        assert FAULTS[network.name] in faults, comparison
+    if network.gloo is Gloo.WORKS:
+        assert faults == [], comparison
+    if network.name in (*FAULTS, *DIFFERING):
+        assert result.returncode == 1, comparison
+    elif network.gloo is Gloo.WORKS:
+        assert result.returncode == 0, comparison
+
+    # Where another address serves both nodes, the printed option must lead real Gloo to it.
+    if network.name in FAULTS and network.gloo is Gloo.WORKS_ELSEWHERE:
+        option = comparison["network"]["option"]
+        assert option, comparison
+        results = nodes.run(f"{IB_DETECT} run {' '.join(option)} -- {allreduce(nodes)}")
+        assert sums_right(results), (option, results)
