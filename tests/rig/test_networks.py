@@ -79,7 +79,7 @@ def test_every_rank_starts_where_gloo_works_or_none_does(nodes: Nodes, network: 
 def test_compare_flags_what_snapshots_show(nodes: Nodes, network: Network, box: Sandbox) -> None:
     """On a troubled network that snapshots cannot show, any answer will do, but not an error."""
     folder = nodes.new_folder()
-    nodes.output(f"{IB_DETECT} snapshot --mode off -o {folder}/%h.json")
+    nodes.output(f"{IB_DETECT} snapshot --compiler none -o {folder}/%h.json")
     result = box.run("compare", "--format", "json", nodes.on_host(folder))
     assert result.returncode in (0, 1), result.stderr
     comparison = json.loads(result.stdout)
