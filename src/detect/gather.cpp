@@ -24,7 +24,7 @@ Checks checks_to_run(const Settings& settings) {
   }
   Checks checks;
   for (const Check check : every_check()) {
-    const auto rests_on_it = [&](Check other) { return rests_on(other, check); };
+    const auto rests_on_it = [&](Check asked) { return rests_on(asked, check); };
     if (std::any_of(wanted.begin(), wanted.end(), rests_on_it)) checks.push_back(check);
   }
   return checks;

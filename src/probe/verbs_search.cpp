@@ -111,6 +111,7 @@ std::vector<Candidate> VerbsSearch::list_candidates(const std::vector<Place>& pl
   for (const std::string& dir : settings_.build.ignored_dirs) seen.insert(host_.real_path(dir));
   seen.erase("");
   for (const Place& place : places) {
+    if (seen.count(place.dir) != 0) continue;
     const Answer real = host_.ask(Query::real_path, place.dir);
     if (!seen.insert(or_else(real.text, place.dir)).second) continue;
     if (!real.ok()) {
