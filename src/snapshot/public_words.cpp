@@ -49,11 +49,11 @@ constexpr std::string_view plain_words =
     "subnet sysroot term timeout traffic uid variable vipu visible zn4gloo "
     "zn4gloo9transport7ibverbs12createdevice "
     // The kernel.
-    "amdgpu amdkfd attrs be2net bus class core count device devices domain driver drivers en fib "
-    "gfx gids i40e ibdev ice ifname ipv4 ipv6 kernel kfd live lo location mem mm mng module ndevs "
-    "net netns node nodes numa nv parameters parent pci peer peermem peers physfn pkeys ports "
-    "properties qed qede route simd smdl sw sysfs topology triestat types vfio virtio virtual vmw "
-    "vpd "
+    "amdgpu amdkfd attrs be2net bus class core count destination device devices domain driver "
+    "drivers en fib gateway gfx gids i40e ibdev ice iface ifname interface ipv4 ipv6 irtt kernel "
+    "kfd live lo location mem metric mm mng module ndevs net netns node nodes numa nv parameters "
+    "parent pci peer peermem peers physfn pkeys ports properties qed qede refcnt route simd smdl "
+    "sw sysfs topology triestat types vfio virtio virtual vmw vpd "
     // rdma-core and ibv_devinfo.
     "0kbps 12x 1kbps 1x 2b 2x 4x 8x abi ack ah alloc api armed atom atomic attach av board bytes "
     "ca cap caps channel clock close cm cma cnt cntr comp completion cq cqe csum curr dealloc "
