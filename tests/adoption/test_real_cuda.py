@@ -37,7 +37,8 @@ def flags(box, project, **env):
 
 
 def build(box, body, *definitions, **env):
-    box.write("app/CMakeLists.txt", "cmake_minimum_required(VERSION 3.18)\nproject(p C CXX)\n" + body)
+    box.write("app/CMakeLists.txt",
+              "cmake_minimum_required(VERSION 3.18)\nproject(p C CXX)\n" + body)
     log = box.check("cmake", "-S", "app", "-B", "out", *definitions, **env)
     assert "versions: 12 12.6" in log
     box.check("cmake", "--build", "out", **env)
