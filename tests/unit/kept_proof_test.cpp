@@ -66,7 +66,7 @@ constexpr std::array<Change, 20> changes = {{
     {"mkdir absent-libs; echo ')' > absent-libs/libgcc.a", "rm -r absent-libs"},
     {"cp empty.so 'p q/lib/libnl-3.so.200'", "rm 'p q/lib/libnl-3.so.200'"},
     {"for n in ld ld.lld ld.gold; do ln -s /bin/false tools/$n; done", "rm tools/ld*"},
-    {"printf '*cpp:\\n-Dint=)\\n\\n' > tools/specs", "rm tools/specs"},
+    {R"(printf '*cpp:\n-Dint=)\n\n' > tools/specs)", "rm tools/specs"},
     {"mv bin/compiler moved; ln -s /bin/false bin/compiler", "mv moved bin/compiler"},
     {"cp 'p q/lib/'* first/lib; cp -r 'p q/include' first", "rm -r first/include first/lib/*"},
 }};
