@@ -121,7 +121,7 @@ def test_an_interrupted_rank_stops_the_others_at_once(job, victim):
 
 
 def test_rank_zero_does_not_start_once_another_rank_has_given_up_on_it(job):
-    # Rank 1 has reported success, so only its verdict can keep the thawed rank 0 from starting.
+    # Rank 1 has reported success by the time that rank 0 freezes.
     leader = job.start(0, 2, command=job.run, BEFORE=HOLD)
     follower = job.start(1, 2, command=job.run, IBDETECT_TIMEOUT=SHORT)
     job.await_file("in/3.1.*")

@@ -2,6 +2,9 @@
 
 #include <gmock/gmock.h>
 
+#include <filesystem>
+
+#include "fabric/folder.h"
 #include "fabric/roster.h"
 #include "fabric/stop.h"
 #include "ibdetect/detect.h"
@@ -116,6 +119,22 @@ TEST(Roster, SharesATestOnlyBetweenRanksWithTheSameEndpoints) {
   const Seating seating = seat({on("a"), on("b"), on("a"), on("b"), narrowed});
   EXPECT_THAT(seating.testers, ElementsAre(0, 1, 4));
   EXPECT_THAT(seating.node_of, ElementsAre(0, 1, 0, 1, 2));
+}
+
+TEST(Verdict, IsTheFirstThatAnyRankProposes) {
+  FabricRequest request;
+  request.timeout = 60;
+  const Rank leader(request, launch_with("RANK=0 WORLD_SIZE=2"));
+  const Rank follower(request, launch_with("RANK=1 WORLD_SIZE=2"));
+  const FabricFacts start;
+  const FabricFacts stop = failure(FabricFault::rank_lost, "gave up");
+  for (const auto& [first, second] : {std::pair(start, stop), std::pair(stop, start)}) {
+    const std::string meeting = testing::TempDir() + leader.token;
+    std::filesystem::create_directories(meeting + "/in");
+    EXPECT_EQ(decide(leader, meeting, first).fault, first.fault);
+    EXPECT_EQ(decide(follower, meeting, second).fault, first.fault);
+    std::filesystem::remove_all(meeting);
+  }
 }
 
 TEST(Messages, KeepWhatAPeerWritesAsPlainText) {
