@@ -13,12 +13,17 @@ namespace {
 
 using Checks = std::vector<Check>;
 
+bool runs_unasked(Check check, const Settings& settings) {
+  if (settings.chosen_mode() == Mode::off || settings.build.link_only) return false;
+  // A check of the fabric runs on every rank of a launch, and none of them needs a compiler for it.
+  return check != Check::build || settings.purpose != Purpose::check || settings.peers.empty();
+}
+
 /// The checks that were asked for, and those that they rest on.
 Checks checks_to_run(const Settings& settings) {
   Checks wanted = deciding_checks(settings);
   for (const CheckInfo& info : check_table) {
-    const bool standard =
-        info.is_standard() && settings.chosen_mode() != Mode::off && !settings.build.link_only;
+    const bool standard = info.is_standard() && runs_unasked(info.check, settings);
     if (!settings.stop_early && (standard || settings.asks_for(info.check)))
       wanted.push_back(info.check);
   }

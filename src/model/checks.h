@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "ibdetect/options.h"
+#include "ibdetect/report.h"
 #include "support/text.h"
 
 // The rows of ibdetect/checks.def as data. That file explains each column.
@@ -69,6 +69,12 @@ constexpr bool is_compiled([[maybe_unused]] Check check) {
   if (info_of(check).part == CheckInfo::Part::jobs) return false;
 #endif
   return true;
+}
+
+/// True for the report of `check --peers`, which has no link test and so no verdict on a build.
+inline bool is_only_about_the_fabric(const Report& report) {
+  return report.status(Check::fabric) != Status::skipped &&
+         report.status(Check::build) == Status::skipped;
 }
 
 std::vector<Check> every_check();

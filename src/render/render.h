@@ -29,7 +29,7 @@ std::string render_flags(const BuildPlan& plan);
 
 // Wording that the formats share. All of it is printable.
 
-/// "InfiniBand enabled", "InfiniBand disabled" or "InfiniBand undecided".
+/// The verdict in a few words, such as "InfiniBand enabled".
 std::string headline(const Report& report);
 /// The check's summary, then its findings and their fixes, a line each.
 Strings explain_check(const Report& report, Check check);

@@ -140,7 +140,8 @@ std::string search_lines(const Report& report) {
 
 std::string render_text(const Report& report, const TextStyle& style) {
   const bool uneventful = !style.verbose && is_uneventful(report);
-  const char* colour = report.enabled                      ? green
+  const bool is_proved = is_only_about_the_fabric(report) && report.passed(Check::fabric);
+  const char* colour = report.enabled || is_proved         ? green
                        : uneventful                        ? bold
                        : report.outcome == Status::unknown ? yellow
                                                            : red;

@@ -19,6 +19,8 @@ bool is_explained_by(const Report& report, Check check, Check cause) {
 }  // namespace
 
 std::string headline(const Report& report) {
+  if (is_only_about_the_fabric(report))
+    return report.passed(Check::fabric) ? "Network proved" : "Network not proved";
   return report.enabled     ? "InfiniBand enabled"
          : report.undecided ? "InfiniBand undecided"
                             : "InfiniBand disabled";

@@ -106,6 +106,7 @@ void calm_plain_absences(const Facts& facts, const Settings& settings, Report& r
 }
 
 std::string give_reason(const Report& report, const Settings& settings) {
+  if (is_only_about_the_fabric(report)) return report.checks.at(Check::fabric).summary;
   const std::vector<Check> enabling = enabling_checks(settings);
   Strings clauses;
   if (!settings.mode_source.empty()) {

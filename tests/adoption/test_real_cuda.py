@@ -5,11 +5,6 @@ The system's nvcc, if there is one, stays first on PATH as a rival.
 
 import pytest
 
-from downloads import ENVIRONMENTS
-
-ENVIRONMENTS["nvcc-12.6"] = ["cuda-version=12.6", "cuda-nvcc-impl", "cuda-cudart-dev"]
-ENVIRONMENTS["gcc-14"] = ["gxx_impl_linux-64=14"]
-
 LANGUAGE = """find_package(CUDAToolkit REQUIRED)
 enable_language(CUDA)
 add_library(kernel kernel.cu)

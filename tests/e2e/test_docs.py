@@ -10,9 +10,9 @@ from sandbox import MACHINES, SANITIZER_FLAGS, SOURCE_DIR
 PAGES = [SOURCE_DIR / "README.md", *sorted((SOURCE_DIR / "docs").glob("*.md"))]
 
 
-def blocks(language):
+def blocks(language, pages=PAGES):
     pattern = re.compile(rf"^```{language}\n(.*?)^```", re.M | re.S)
-    return [pytest.param(block, id=f"{page.name}-{number}") for page in PAGES
+    return [pytest.param(block, id=f"{page.name}-{number}") for page in pages
             for number, block in enumerate(pattern.findall(page.read_text()))]
 
 
@@ -43,7 +43,7 @@ def test_library_examples_build_and_run(box, block):
     assert "mlx5_0" in box.check("out/app")
 
 
-@pytest.mark.parametrize("block", blocks("python"))
+@pytest.mark.parametrize("block", blocks("python", [SOURCE_DIR / "docs/backends.md"]))
 def test_the_setup_py_example_survives_spaces(box, block):
     box.devinfo()
     prefix = box.verbs("a b")
@@ -54,5 +54,10 @@ def test_the_setup_py_example_survives_spaces(box, block):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text())
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+        file = page.parent / target if target else page
+        assert file.exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)$", file.read_text(), re.M)
+            assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-")
+                              for heading in headings], f"{target}#{anchor}"
