@@ -86,7 +86,8 @@ def test_the_commands_python_beats_the_active_one(box):
     add_torch(box, stock_site, False)
     active = {"PATH": f"{good.parent}:{box.env['PATH']}"}
     plain = box.write("plain", f"#!{good}\n{SHOW}")
-    disguised = box.write("disguised", f"#!/bin/sh\n'''exec' \"{stock}\" \"$0\" \"$@\"\n' '''\n{SHOW}")
+    disguised = box.write("disguised",
+                          f"#!/bin/sh\n'''exec' \"{stock}\" \"$0\" \"$@\"\n' '''\n{SHOW}")
     through_env = box.write("through-env", f"#!/usr/bin/env python3\n{SHOW}")
     for script in (plain, disguised, through_env):
         script.chmod(0o755)
