@@ -36,10 +36,14 @@ def then(setups: tuple[str, str], node0: str = "true", node1: str = "true") -> t
 
 
 def routed(mtu: int) -> tuple[str, str]:
-    """Node 0 is in subnet A and node 1 in subnet B. The router's cable to node 1 has that MTU."""
-    return (f"router 192.0.2.254/24 198.51.100.254/24 {mtu}; adapter 0 9 {A[0]};"
-            "ip route add default via 192.0.2.254",
-            f"adapter 0 0 {B[1]}; ip route add default via 198.51.100.254")
+    """Node 0 is in subnet A and node 1 in subnet B. Each has a router, so that their ports are of
+    one kind and rate. The cable between the routers has that MTU."""
+    def behind_router(node: int, address: str, gateway: str) -> str:
+        return (f"router {gateway}/24 {C[node]} {mtu}; adapter 0 9 {address};"
+                f"ip route add default via {gateway};"
+                f"ip -n router route add default via {C[1 - node].removesuffix('/24')}")
+
+    return behind_router(0, A[0], "192.0.2.254"), behind_router(1, B[1], "198.51.100.254")
 
 
 ONE_RAIL = both("adapter 0 0 {a}")

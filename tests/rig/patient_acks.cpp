@@ -1,8 +1,7 @@
 // Linked or preloaded into a Gloo job, it makes each queue pair wait longer before it resends.
 //
-// Gloo resends after 67 ms, and a busy host pauses an emulated machine for longer than that. When
-// the late acknowledgement then crosses the resent packets, Soft-RoCE can fail the write with
-// "remote invalid request error". The rig's cables lose nothing, so resending is seldom needed.
+// Gloo resends after 67 ms, and a busy host pauses an emulated machine for longer than that. The
+// rig's cables lose nothing, so those packets are only late, and resending them wastes time.
 
 #include <dlfcn.h>
 #include <infiniband/verbs.h>
