@@ -90,14 +90,16 @@ class JobPlanner {
   }
 
   void refuse_a_transport_that_pytorch_lacks() {
-    const Finding* finding = first_finding(report_, Check::pytorch);
-    if (users(variable::transport) != ibverbs_transport || finding == nullptr ||
-        code_of(*finding) != Code::pytorch_no_ibverbs || !starts_job()) {
-      return;
-    }
-    plan_.obstacle = std::string(variable::transport) + " is " + ibverbs_transport + ", but " +
-                     finding->message + ", so the job would fail. Fix: unset " +
-                     variable::transport + " to use TCP. Or: " + finding->fix;
+    const auto& machines = seen_.facts.machines;
+    if (users(variable::transport) != ibverbs_transport || machines.empty()) return;
+    const PytorchFacts& pytorch = machines[0].pytorch;
+    if (!pytorch.was_read || pytorch.has_ibverbs) return;
+    const std::string trouble = std::string(variable::transport) + " is " + ibverbs_transport +
+                                ", but " + pytorch.library +
+                                " lacks that transport, so PyTorch would fail. Fix: unset " +
+                                variable::transport + " to use TCP.";
+    if (!starts_job()) return plan_.warnings.push_back(trouble);
+    plan_.obstacle = trouble;
     plan_.outcome = Status::fail;
   }
 

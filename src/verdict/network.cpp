@@ -7,8 +7,8 @@ struct NetworkTally {
   Network network;
   std::size_t ports = 0;
   double best_rate = 0;
-  bool is_live = false;  ///< some port has a link
-  bool is_routable = false;
+  bool is_live = false;      ///< some port has a link
+  bool has_address = false;  ///< some port with a link has one that a router would forward
   bool may_carry_jobs = false;
 
   [[nodiscard]] bool is_infiniband() const {
@@ -16,8 +16,8 @@ struct NetworkTally {
   }
   /// A rail that is down or slow counts at the best rate, so that it does not change the choice.
   [[nodiscard]] auto merit() const {
-    return std::tuple(may_carry_jobs, is_live, static_cast<double>(ports) * best_rate,
-                      is_infiniband(), is_routable, ports);
+    return std::tuple(may_carry_jobs, is_live, has_address, static_cast<double>(ports) * best_rate,
+                      is_infiniband(), ports);
   }
 };
 
@@ -25,6 +25,16 @@ struct NetworkTally {
 bool looks_like_management(const PortFacts& port) {
   return port.link_layer == LinkLayer::infiniband && port.state == PortState::active &&
          port.mtu.value_or(gloo_mtu) < gloo_mtu && port.rate_gbps.value_or(0) <= management_gbps;
+}
+
+/// A card or two that is not cabled, or has no address, is a spare. Many more such ports than the
+/// working network has are a fabric that this node has lost.
+bool is_lost_fabric(const NetworkTally& idle, const NetworkTally& working) {
+  constexpr std::size_t telling_surplus = 3;
+  constexpr std::size_t surplus_beyond_a_four_port_card = 6;
+  if (idle.has_address || !idle.may_carry_jobs) return false;
+  if (idle.is_infiniband() || idle.is_live) return idle.ports >= working.ports + telling_surplus;
+  return !working.is_infiniband() && idle.ports >= working.ports + surplus_beyond_a_four_port_card;
 }
 
 std::vector<NetworkTally> tally_networks(const std::vector<const RatedPort*>& ports) {
@@ -40,7 +50,8 @@ std::vector<NetworkTally> tally_networks(const std::vector<const RatedPort*>& po
     if (port->fault == PortFault::down) continue;  // it does not show its rate
     tally.is_live = true;
     tally.best_rate = std::max(tally.best_rate, port->facts->rate_gbps.value_or(0));
-    tally.is_routable = tally.is_routable || (port->is_usable() && port->is_routable());
+    tally.has_address =
+        tally.has_address || (port->fault != PortFault::no_gid && port->is_routable());
   }
   return tallies;
 }
@@ -60,13 +71,9 @@ Network main_network(const std::vector<const RatedPort*>& ports) {
       tallies.begin(), tallies.end(),
       [](const NetworkTally& a, const NetworkTally& b) { return a.merit() < b.merit(); });
 
-  // One or two InfiniBand ports with no link are a spare card. Many more are a fabric that is down.
-  constexpr std::size_t telling_surplus = 3;
   const NetworkTally* main = &best;
   for (const NetworkTally& tally : tallies) {
-    const bool is_lost_fabric =
-        !tally.is_live && tally.is_infiniband() && tally.ports >= best.ports + telling_surplus;
-    if (is_lost_fabric && tally.ports > main->ports) main = &tally;
+    if (is_lost_fabric(tally, best) && tally.ports > main->ports) main = &tally;
   }
   return main->network;
 }

@@ -108,7 +108,7 @@ void check_default_device(const Machine& machine, const Ports& all, const Ranked
 
 void comment_on_choice(const Machine& machine, const Ports& all, Judgement& judgement) {
   const RankedPort& chosen = *all[0];
-  check_default_device(machine, all, chosen, judgement);
+
   if (!chosen.is_routable() && !machine.agreed) {
     judgement.note(Severity::warning, Code::gid_link_local,
                    "the GID chosen on " + chosen.name() +
@@ -174,6 +174,8 @@ Judgement judge_port(const Facts& /*facts*/, const Machine& machine, const Setti
   check_memlock(machine, settings, judgement);
   if (all.empty() || !all[0]->is_eligible()) return judgement;
 
+  // `env` and `run` name the device, so Gloo's default does not concern them.
+  if (!settings.starts_jobs()) check_default_device(machine, all, *all[0], judgement);
   comment_on_choice(machine, all, judgement);
   const Ports usable = only(all, [](const RankedPort& port) {
     return port.is_usable() && port.scope == RankedPort::Scope::counts;

@@ -17,7 +17,7 @@ void keep_gids(RankedPort& port, Predicate keep) {
 }
 
 void narrow(const Wishes& wishes, RankedPort& port) {
-  if (!wishes.names(port)) port.scope = Scope::narrowed_out;
+  if (!wishes.names(port.device->name, port.facts->number)) port.scope = Scope::narrowed_out;
   if (!wishes.subnet) return;
   const auto is_inside = [&](const Gid& gid) { return wishes.subnet->holds(gid.address); };
   const std::vector<Gid>& all = port.facts->gids;
@@ -32,21 +32,26 @@ void narrow(const Wishes& wishes, RankedPort& port) {
   }
 }
 
-/// A preset device chooses the network. So does the user's own list, which may span several.
-void keep_one_network(const Machine& machine, const Wishes& wishes,
-                      std::vector<RankedPort>& ports) {
-  // NCCL's list is for NCCL first, and PyTorch's own setting outranks it.
+/// The networks that count are those of the ports that the user picked out, else that of a preset
+/// device, else the main one.
+void keep_to_networks(const Wishes& wishes, std::vector<RankedPort>& ports) {
   std::vector<const RatedPort*> contenders;
-  std::vector<const RatedPort*> preset;
+  std::vector<Network> picked;
+  std::vector<Network> preset;
   for (const RankedPort& port : ports) {
     if (port.scope != Scope::counts) continue;
     contenders.push_back(&port);
-    if (port.device->name == wishes.device && port.facts->number == 1) preset.push_back(&port);
+    if (wishes.picks_out(port.device->name)) picked.push_back(network_of(port));
+    if (port.device->name == wishes.device && port.facts->number == 1)
+      preset.push_back(network_of(port));
   }
-  if (contenders.empty() || wishes.is_deliberate(machine)) return;
-  const Network main = main_network(preset.empty() ? contenders : preset);
+  if (contenders.empty()) return;
+  std::vector<Network> networks = picked;
+  networks.insert(networks.end(), preset.begin(), preset.end());
+  if (networks.empty()) networks.push_back(main_network(contenders));
   for (RankedPort& port : ports) {
-    if (port.scope == Scope::counts && network_of(port) != main) port.scope = Scope::other_network;
+    if (port.scope == Scope::counts && !has(networks, network_of(port)))
+      port.scope = Scope::other_network;
   }
 }
 
@@ -147,7 +152,7 @@ std::vector<RankedPort> rank_ports(const Machine& machine, const Settings& setti
   std::vector<RankedPort> ports;
   for (RatedPort& rated : rate_ports(machine))
     narrow(wishes, ports.emplace_back(RankedPort{std::move(rated)}));
-  keep_one_network(machine, wishes, ports);
+  keep_to_networks(wishes, ports);
   const PortFacts* agreed = nullptr;
   for (RankedPort& port : ports) {
     if (port.is_usable()) port.gid_index = port.RatedPort::selection().gid_index;

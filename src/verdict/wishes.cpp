@@ -57,20 +57,26 @@ Wishes::Wishes(const Machine& machine, const Settings& settings)
   gid_index = trim(users_own(environment, variable::gid_index));
   needs_port_one = !device.empty() || pytorch_will_use_rdma(machine, settings) ||
                    has(settings.require, Check::pytorch);
+
+  // NCCL's list is for NCCL first, and a job may keep Gloo on an adapter of its own.
+  const bool is_nccls_list = settings.device.empty() && !subnet;
+  if (is_nccls_list && !device.empty() && !names(device, 1)) {
+    entries.clear();
+    narrowed_by.clear();
+  }
 }
 
-bool Wishes::names(const RatedPort& port) const {
-  const std::string& name = port.device->name;
+bool Wishes::names(const std::string& name, int port) const {
   const auto matches = [&](const Entry& entry) {
     return (entries_are_prefixes ? starts_with(name, entry.name) : name == entry.name) &&
-           (entry.port == 0 || entry.port == port.facts->number);
+           (entry.port == 0 || entry.port == port);
   };
   return entries.empty() || std::any_of(entries.begin(), entries.end(), matches) != entries_exclude;
 }
 
-bool Wishes::is_deliberate(const Machine& machine) const {
+bool Wishes::picks_out(const std::string& name) const {
   if (narrowed_by.empty() || entries_exclude) return false;
-  const auto is_whole_name = [&](const Entry& entry) { return has_device(machine, entry.name); };
+  const auto is_whole_name = [&](const Entry& entry) { return entry.name == name; };
   return !entries_are_prefixes || std::any_of(entries.begin(), entries.end(), is_whole_name);
 }
 

@@ -30,10 +30,10 @@ struct Wishes {
   std::string gid_index;
   bool needs_port_one = false;
 
-  [[nodiscard]] bool names(const RatedPort& port) const;
-  /// True if the user picked out the ports that count. After a mere prefix such as mlx5, or an
-  /// exclusion, storage and management ports may still be among them.
-  [[nodiscard]] bool is_deliberate(const Machine& machine) const;
+  [[nodiscard]] bool names(const std::string& name, int port) const;
+  /// Whether the user picked out this device, which names() allows. A mere prefix such as mlx5, or
+  /// an exclusion, lets storage and management ports through as well.
+  [[nodiscard]] bool picks_out(const std::string& name) const;
 };
 
 /// Whether PyTorch will be told to use Gloo's ibverbs transport, by us or by the user.

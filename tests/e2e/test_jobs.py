@@ -95,19 +95,29 @@ def test_the_commands_python_beats_the_active_one(box):
     assert transport(box, "printenv", "GLOO_DEVICE_TRANSPORT", **active) == "IBVERBS"
     for command in ([stock, "-c", SHOW], [disguised], ["nice", "-n", "1", stock, "-c", SHOW],
                     ["sh", "-c", f'cd .; "{stock}" -c "$0"', SHOW],
-                    ["env", f"PATH={stock.parent}", "python", "-c", SHOW]):
+                    ["env", f"PATH={stock.parent}", "python", "-c", SHOW],
+                    ["env", "GLOO_SOCKET_IFNAME=eth0", "python", "-c", SHOW]):
         assert transport(box, *command, **active) == "tcp", command
 
 
-def test_a_script_that_picks_its_own_python_stays_on_tcp(box):
-    good, site = venv(box, "good")
-    add_torch(box, site, True)
-    active = {"PATH": f"{good.parent}:{box.env['PATH']}"}
-    show = 'echo "${GLOO_DEVICE_TRANSPORT-tcp}"'
-    plain = box.script("plain.sh", f"# conda activate is not needed\n{show}")
-    assert transport(box, plain, "--with", "module", **active) == "IBVERBS"
-    picky = box.script("picky.sh", f"true || . other/bin/activate\n{show}")
-    assert transport(box, picky, **active) == transport(box, "sh", picky, **active) == "tcp"
+@pytest.mark.parametrize("code, expected", [
+    ("# conda activate is not needed\npython3 -V", "IBVERBS"), (": .", "IBVERBS"),
+    ("{good} -V", "IBVERBS"), ("{stock} -V", "tcp"), ("python -V && {stock} -V", "tcp"),
+    ("cd stock && bin/python -V", "tcp"), ("true || . stock/bin/activate", "tcp"),
+    ("if false; then source setup.sh; fi", "tcp"), ("export PATH=$HOME:$PATH", "tcp"),
+    ("${{PYTHON-true}}", "tcp"), ("export GLOO_SOCKET_IFNAME=eth0", "tcp"),
+    ("TORCH_GLOO_IBV_NAME=other python -V", "tcp")])
+def test_shell_code_gets_rdma_only_if_it_plainly_runs_one_python(box, code, expected):
+    pythons = {}
+    for name in ("good", "stock"):
+        pythons[name] = box.script(f"{name}/bin/python3", "")
+        (box.root / name / "bin/python").symlink_to("python3")
+        add_torch(box, f"{name}/lib/{VERSION}/site-packages", name == "good")
+    active = {"PATH": f"{box.root}/good/bin:{box.env['PATH']}"}
+    code = code.format(**pythons) + '\necho "${GLOO_DEVICE_TRANSPORT-tcp}"'
+    script = box.script("job.sh", code)
+    for command in ([script, "--with", "module"], ["bash", "-e", script], ["sh", "-ec", code]):
+        assert transport(box, *command, **active) == expected, command
 
 
 @pytest.mark.parametrize("layout", ["pythonpath", "user", "shared", "path-file", "finder", "split"])

@@ -76,6 +76,8 @@ TEST_F(Jobs, TheUsersTransportIsKeptUnlessItIsKnownToFail) {
   set_pytorch("");
   EXPECT_EQ(start().outcome, Status::fail);
   EXPECT_THAT(start().obstacle, HasSubstr("unset GLOO_DEVICE_TRANSPORT"));
+  options.require.clear();
+  EXPECT_THAT(start().warnings, Contains(HasSubstr("unset GLOO_DEVICE_TRANSPORT")));
 }
 
 TEST_F(Jobs, APresetNameGetsItsOwnGidAndStaysTheUsers) {

@@ -100,6 +100,45 @@ TEST_F(Networks, ANodeThatLostItsFabricDoesNotMoveToEthernet) {
   EXPECT_EQ(choice(), "mlx5_1:1:3");
 }
 
+TEST_F(Networks, ManyDeadEthernetRailsAreALostFabricButAFourPortCardIsASpare) {
+  const auto add_dead = [&] {
+    for (int i = 0; i < 4; ++i)
+      add("COMPUTE", "port: 1\nstate: PORT_DOWN (1)\nlink_layer: Ethernet\n");
+  };
+  add_roce(1, "MANAGEMENT", 6);
+  add_dead();
+  EXPECT_EQ(choice(), "mlx5_0:1:3");
+  add_dead();
+  EXPECT_EQ(choice(), "-");
+}
+
+TEST_F(Networks, ACardWithNoAddressIsASpareButManyRailsAreNot) {
+  add_infiniband(1, "WORKING", 25);
+  add_roce(2, "OTHER", 50, false);
+  EXPECT_EQ(choice(), "mlx5_0:1:0");
+  add_roce(2, "OTHER", 50, false);
+  EXPECT_EQ(choice(), "mlx5_1:1:1");
+}
+
+TEST_F(Networks, NcclsPrefixesDoNotBringInAnotherNetwork) {
+  add_infiniband(1, "COMPUTE", 10, down);
+  add_infiniband(9, "COMPUTE", 100);
+  add_infiniband(2, "STORAGE", 100);
+  machine.variables["NCCL_IB_HCA"] = "mlx5_0,mlx5_1";
+  options.min_ports = 2;
+  EXPECT_THAT(codes_of(report()), Contains("too-few-ports"));
+}
+
+TEST_F(Networks, APresetDeviceOutranksNcclsList) {
+  add_infiniband(2, "COMPUTE", 100);
+  add_roce(1, "FRONT", 25);
+  machine.variables["TORCH_GLOO_IBV_NAME"] = "mlx5_2";
+  for (const char* list : {"mlx5_0,mlx5_1", "^mlx5_2", "mlx5"}) {
+    machine.variables["NCCL_IB_HCA"] = list;
+    EXPECT_EQ(choice(), "mlx5_2:1:3") << list;
+  }
+}
+
 TEST_F(Networks, ACabledFabricWithoutItsManagerIsNoSpare) {
   add_roce(1, "MANAGEMENT", 6);
   add_infiniband(1, "COMPUTE", 100, "PORT_INIT (2)");

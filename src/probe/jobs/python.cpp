@@ -1,81 +1,9 @@
 #include "probe/jobs/python.h"
 
-#include <array>
-
 #include "support/path.h"
 
 namespace ibdetect {
 namespace {
-
-bool is_python_name(std::string_view word) {
-  const std::string name = name_of(word);
-  return starts_with(name, "python") &&
-         name.find_first_not_of("0123456789.t", std::string_view("python").size()) ==
-             std::string::npos;
-}
-
-/// Whether the program, or shell command, runs what follows in another environment than ours.
-bool changes_environment(const std::string& word) {
-  constexpr std::array changers = {"activate", "apptainer", "conda",      "docker", "enroot",
-                                   "hatch",    "mamba",     "micromamba", "module", "pdm",
-                                   "pipenv",   "pixi",      "podman",     "poetry", "singularity",
-                                   "spack",    "ssh",       "sudo",       "uv"};
-  return has(changers, name_of(word));
-}
-
-bool redirects_python(const std::string& word) {
-  return starts_with(word, "PATH=") || starts_with(word, "PYTHONPATH=") ||
-         starts_with(word, "PYTHONHOME=") || starts_with(word, "--container-image");
-}
-
-bool is_shell(const std::string& word) {
-  return has(std::array{"sh", "bash", "dash", "ksh", "zsh"}, name_of(word));
-}
-
-Strings shell_words(std::string_view text) { return split_words(replace_all(text, ";", " ")); }
-
-/// The word with which a shell script picks a Python of its own; empty if it has none.
-std::string own_choice_in(Host& host, const std::string& script) {
-  const Strings signs = {"activate", "conda",       "mamba",        "module",
-                         "uv",       "/bin/python", "/bin/torchrun"};
-  for (const std::string& line : split(host.lines(script, signs), "\n")) {
-    const Strings words = shell_words(line.substr(0, line.find('#')));
-    for (const std::string& word : words) {
-      const bool is_python_path =
-          contains(word, "/bin/") && (is_python_name(word) || name_of(word) == "torchrun");
-      if (changes_environment(word) || is_python_path) return word;
-    }
-  }
-  return {};
-}
-
-/// The words that start a script's interpreter. Installers hide a long path on the second line.
-Strings interpreter_line(Host& host, const std::string& script) {
-  if (!starts_with(host.ask(Query::head, script).text, "#!")) return {};
-  const std::string disguise = "'''exec'";
-  const Strings lines = split(host.lines(script, {"#!", disguise}), "\n");
-  if (lines.size() > 1 && starts_with(lines[1], disguise)) {
-    const std::string line = replace_all(lines[1].substr(disguise.size()),
-                                         R"line($(dirname -- "$(realpath -- "$0")"))line",
-                                         parent_of(host.real_path(script)));
-    return split_words(line);
-  }
-  return lines.empty() ? Strings() : split_words(after(lines[0], "#!"));
-}
-
-/// Gives nothing for a program that is neither a Python script nor a shell script that picks one.
-Python python_of_script(Host& host, const std::string& program) {
-  if (program.empty()) return {};
-  const Strings line = interpreter_line(host, program);
-  const auto word = std::find_if(line.begin(), line.end(), is_python_name);
-  if (word != line.end()) {
-    Strings arguments(word + 1, std::find(word, line.end(), "$0"));
-    arguments.push_back(program);
-    return {host.find_program(*word), arguments, {}};
-  }
-  if (std::none_of(line.begin(), line.end(), is_shell)) return {};
-  return {{}, {}, own_choice_in(host, program)};
-}
 
 /// What pyenv's shim would run, in the usual case of one version that is named in full.
 std::string pyenv_choice(Host& host, const std::string& shim) {
@@ -152,31 +80,6 @@ void add_site_dirs(Host& host, const std::string& prefix, const std::string& ver
 }
 
 }  // namespace
-
-Python python_of_command(Host& host, const Strings& command) {
-  constexpr std::size_t most_words = 256;
-  Strings words;
-  bool in_shell = false;
-  for (std::size_t at = 0; at < std::min(command.size(), most_words); ++at) {
-    const bool is_shell_text =
-        in_shell && starts_with(command[at - 1], "-") && ends_with(command[at - 1], "c");
-    append(words, is_shell_text ? shell_words(command[at]) : Strings{command[at]});
-    in_shell = in_shell || is_shell(command[at]);
-  }
-  for (auto word = words.begin(); word != words.end(); ++word) {
-    const std::string program = host.find_program(*word);
-    // In a shell, `conda` and `module` are functions. Elsewhere such a word may be any argument.
-    const bool is_command = in_shell || !program.empty();
-    if (redirects_python(*word) || (is_command && changes_environment(*word)))
-      return {{}, {}, *word};
-    if (!program.empty() && is_python_name(*word)) return {program, {word + 1, words.end()}, {}};
-    const bool follows_shell = word != words.begin() && is_shell(*(word - 1));
-    Python python = follows_shell ? Python{{}, {}, own_choice_in(host, host.absolute(*word))}
-                                  : python_of_script(host, program);
-    if (!python.interpreter.empty() || !python.hidden_by.empty()) return python;
-  }
-  return {};
-}
 
 Strings active_interpreters(Host& host) {
   Strings interpreters = {or_else(host.find_program("python3"), host.find_program("python"))};

@@ -11,13 +11,10 @@ namespace ibdetect {
 struct Python {
   std::string interpreter;  ///< empty if there is none
   Strings arguments;
-  /// The word of the command, such as `conda`, that will choose an environment that we cannot see.
+  /// The word of the command, such as `conda`, that changes the environment out of our sight.
   std::string hidden_by;
 };
 
-/// The Python that the command runs, also through its first line or a wrapper such as numactl.
-/// Its interpreter is empty if the command shows none.
-Python python_of_command(Host& host, const Strings& command);
 /// The interpreter on PATH, then those of an active virtual or conda environment.
 Strings active_interpreters(Host& host);
 /// The folders that `import` searches, in order.

@@ -1,4 +1,4 @@
-#include "probe/jobs/python.h"
+#include "probe/jobs/job_command.h"
 #include "probe/survey.h"
 #include "support/path.h"
 

@@ -10,11 +10,10 @@ Judgement judge_pytorch(const Facts& /*facts*/, const Machine& machine,
   if (pytorch.has_ibverbs) {
     judgement.summary = "the PyTorch in " + place + " has Gloo's ibverbs transport";
   } else if (!pytorch.hidden_by.empty()) {
-    judgement.conclude(
-        Status::unknown, Code::pytorch_unknown,
-        "the command's '" + excerpt(pytorch.hidden_by) +
-            "' chooses a PyTorch that cannot be seen from here",
-        "Put `ib-detect run --` later in the command, just before python or torchrun.");
+    judgement.conclude(Status::unknown, Code::pytorch_unknown,
+                       "the command's '" + excerpt(pytorch.hidden_by) +
+                           "' changes the job's environment where ib-detect cannot see it",
+                       "Put `ib-detect run --` after it, just before python or torchrun.");
   } else if (!pytorch.complete) {
     judgement.conclude_unrecorded("the search for PyTorch");
   } else if (place.empty()) {
