@@ -303,7 +303,7 @@ TEST(Proof, FindsCablesThatAreSwappedOnOneNode) {
 
 TEST(Proof, ReachesRailsWhoseRoutesAreNotInTheMainTable) {
   std::vector<std::vector<Endpoint>> lists(2);
-  for (int i = 0; i < 16; ++i) {
+  for (std::size_t i = 0; i < 16; ++i) {
     const std::string device = "mlx5_" + std::to_string(i / 2);
     lists[i % 2].push_back(roce(device, "10.0." + std::to_string(i) + ".1/31"));
     lists[i % 2].push_back(roce(device, "fe80::1:" + std::to_string(i) + "/64"));
