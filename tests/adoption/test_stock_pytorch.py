@@ -2,10 +2,9 @@
 
 import pytest
 
-from downloads import ENVIRONMENTS, Downloads
+from downloads import Downloads
 from sandbox import SOURCE_DIR, Sandbox
 
-ENVIRONMENTS["pytorch-cpu"] = ["pytorch-cpu", "libblas=*=*openblas"]
 JOB = SOURCE_DIR / "tests/rig/torch_job.py"
 
 

@@ -93,8 +93,11 @@ def test_compare_flags_what_snapshots_show(nodes: Nodes, network: Network, box: 
     elif network.gloo is Gloo.WORKS:
         assert result.returncode == 0, comparison
 
+    if network.name == "same-address-but-link-local":
+        # Snapshots cannot show that link-local addresses share a cable, so those are never offered.
+        assert comparison["network"]["option"] is None, comparison
     # Where another address serves both nodes, the printed option must lead real Gloo to it.
-    if network.name in FAULTS and network.gloo is Gloo.WORKS_ELSEWHERE:
+    elif network.name in FAULTS and network.gloo is Gloo.WORKS_ELSEWHERE:
         option = comparison["network"]["option"]
         assert option, comparison
         results = nodes.run(f"{IB_DETECT} run {' '.join(option)} -- {allreduce(nodes)}")
