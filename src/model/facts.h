@@ -39,6 +39,8 @@ struct Gid {
   bool has_gateway = false;
 };
 
+/// A queue pair holds a GID's index in one byte.
+inline constexpr int most_gids_on_a_port = 256;
 /// How many of a port's addresses are looked up in the routes, and offered to other nodes.
 inline constexpr std::size_t most_gids_offered = 32;
 

@@ -2,6 +2,18 @@
 
 namespace ibdetect {
 
+namespace {
+
+/// Empty for a variable that we never set.
+std::string value_we_export(const UserSettings& environment, const std::string& name) {
+  if (name == variable::transport) return ibverbs_transport;
+  if (name == variable::device) return environment[variable::selected_device];
+  if (name == variable::gid_index) return environment[variable::selected_gid_index];
+  return name == variable::ipu_model ? "1" : "";
+}
+
+}  // namespace
+
 Strings job_variables() {
   using namespace variable;
   return {transport, device,           gid_index,       interface,       lazy_init,
@@ -10,14 +22,8 @@ Strings job_variables() {
 }
 
 bool is_our_export(const UserSettings& environment, const std::string& name) {
-  const std::map<std::string, std::string> what_we_export = {
-      {variable::transport, ibverbs_transport},
-      {variable::device, environment[variable::selected_device]},
-      {variable::gid_index, environment[variable::selected_gid_index]},
-      {variable::ipu_model, "1"}};
-  const auto ours = what_we_export.find(name);
-  if (ours == what_we_export.end() || ours->second.empty() || ours->second != environment[name])
-    return false;
+  const std::string& value = environment[name];
+  if (value.empty() || value != value_we_export(environment, name)) return false;
   // Where only part of our exports reached this process, any that match a selection are ours.
   const std::string& listed = environment[variable::exported];
   if (listed.empty()) return !environment[variable::selected_device].empty();

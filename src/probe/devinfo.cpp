@@ -8,7 +8,7 @@ namespace {
 constexpr std::size_t most_devices = 1024;
 constexpr std::size_t most_ports = 4096;
 constexpr std::size_t most_gids = 131072;  // more than the output that is kept can really hold
-constexpr std::size_t most_gids_on_a_port = 256;
+
 constexpr std::size_t most_messages = 256;
 
 void keep_message(std::string_view line, DevinfoFacts& facts) {
@@ -101,7 +101,8 @@ class DevinfoParser {
     if (starts_with(key, "GID[")) {
       const auto index = leading_int(key.substr(4));
       auto gid = index ? parse_gid(*index, value.substr(0, value.find(','))) : std::nullopt;
-      if (!gid || port.gids.size() == most_gids_on_a_port || ++gids_ > most_gids) return;
+      if (!gid || port.gids.size() == std::size_t{most_gids_on_a_port} || ++gids_ > most_gids)
+        return;
       gid->version = gid_version(after(value, ","));
       port_->gids.push_back(*gid);
     } else if (key == "state") {
@@ -200,7 +201,7 @@ RoceVersion gid_version(std::string_view text) {
 }
 
 std::optional<Gid> parse_gid(int index, std::string_view address) {
-  if (index > 255) return std::nullopt;  // a queue pair holds the index in one byte
+  if (index >= most_gids_on_a_port) return std::nullopt;
   const auto parsed = parse_address(address);
   constexpr int prefix_bits = 64;
   if (!parsed || subnet_of(*parsed, prefix_bits).base == *parsed) return std::nullopt;

@@ -1,7 +1,5 @@
 #include "verdict/ports.h"
 
-#include <tuple>
-
 namespace ibdetect {
 namespace {
 
@@ -20,15 +18,20 @@ GidRank rank_gid(const Gid& gid, const PortFacts& facts) {
 }
 
 std::vector<const Gid*> usable_gids(const PortFacts& facts) {
-  std::vector<const Gid*> gids;
+  // A table can hold hundreds, so each is ranked once and the order is one number.
+  std::vector<std::pair<int, const Gid*>> ranked;
+  ranked.reserve(facts.gids.size());
   for (const Gid& gid : facts.gids) {
-    if (rank_gid(gid, facts) != GidRank::unusable) gids.push_back(&gid);
+    const GidRank rank = rank_gid(gid, facts);
+    const int kind = 2 * static_cast<int>(rank) + (gid.version == RoceVersion::v2 ? 0 : 1);
+    if (rank != GidRank::unusable)
+      ranked.emplace_back(kind * most_gids_on_a_port + gid.index, &gid);
   }
-  const auto order = [&](const Gid* gid) {
-    return std::tuple(rank_gid(*gid, facts), gid->version != RoceVersion::v2, gid->index);
-  };
-  std::sort(gids.begin(), gids.end(),
-            [&](const Gid* a, const Gid* b) { return order(a) < order(b); });
+  std::stable_sort(ranked.begin(), ranked.end(),
+                   [](const auto& a, const auto& b) { return a.first < b.first; });
+  std::vector<const Gid*> gids;
+  gids.reserve(ranked.size());
+  for (const auto& entry : ranked) gids.push_back(entry.second);
   return gids;
 }
 
