@@ -21,7 +21,7 @@ std::string entry(const std::string& term, const std::string& meaning) {
 }
 
 std::string manual_page(const std::string& version) {
-  std::string page = ".TH IB\\-DETECT 1 \"\" \"ib\\-detect " + version + "\"\n.nh\n.ad l\n" +
+  std::string page = R"(.TH IB\-DETECT 1 "" "ib\-detect )" + version + "\"\n.nh\n.ad l\n" +
                      ".SH NAME\nib\\-detect \\- " + roff(product_summary) +
                      "\n.SH SYNOPSIS\n.B ib\\-detect\n[SUBCOMMAND] [OPTIONS]\n.SH DESCRIPTION\n";
   for (const std::string& note : general_notes()) page += ".PP\n" + roff(note) + "\n";

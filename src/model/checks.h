@@ -54,10 +54,10 @@ constexpr const CheckInfo& info_of(Check check) {
 /// Throws std::logic_error for a check that is no backend.
 const BackendInfo& backend_info(Check check);
 
-/// Whether `check` is `other`, or needs it, however indirectly.
-constexpr bool rests_on(Check check, Check other) {
-  while (check != other && info_of(check).needs != check) check = info_of(check).needs;
-  return check == other;
+/// Whether `upper` is `base`, or needs it, however indirectly.
+constexpr bool rests_on(Check upper, Check base) {
+  while (upper != base && info_of(upper).needs != upper) upper = info_of(upper).needs;
+  return upper == base;
 }
 
 /// False for the parts that a FetchContent user did not ask for, and so did not compile.

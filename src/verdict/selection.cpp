@@ -161,9 +161,9 @@ std::vector<RankedPort> rank_ports(const Machine& machine, const Settings& setti
   }
   // The devices are in natural name order already, so their addresses compare the same way.
   const auto order = [&](const RankedPort& port) {
-    return std::tuple(!port.is_eligible(), port.facts != agreed, !port.is_routable(),
-                      port.is_roce(), -port.facts->rate_gbps.value_or(0), port.device,
-                      port.facts->number);
+    const bool is_agreed = agreed != nullptr && port.facts == agreed;
+    return std::tuple(!port.is_eligible(), !is_agreed, !port.is_routable(), port.is_roce(),
+                      -port.facts->rate_gbps.value_or(0), port.device, port.facts->number);
   };
   std::sort(ports.begin(), ports.end(),
             [&](const RankedPort& a, const RankedPort& b) { return order(a) < order(b); });

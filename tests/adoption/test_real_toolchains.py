@@ -30,7 +30,7 @@ def test_project_itself_generates(box, downloads, repository, cmake, generator):
               "-Werror=dev", "-DBUILD_TESTING=OFF")
     commands = box.check("ninja", "-C", "build", "-t", "commands", "all")
     assert len(re.findall(r" -c .*cli/main\.cpp", commands)) == 1
-    assert "ib-detect-static" in commands and "from_help.cmake" in commands
+    assert "ib-detect-static" in commands and "ib-detect.1" in commands
 
 
 def test_gcc_8_with_cmake_3_16(adopter, box, downloads):
