@@ -78,6 +78,13 @@ TEST(Devinfo, SysfsGivesTheGidTypesThatOldToolsOmit) {
   EXPECT_EQ(selection_of(machine.report()), "mlx5_0:1:3");
 }
 
+TEST(Devinfo, AGidKnownToBeRoceV2BeatsOneOfUnknownType) {
+  FakeMachine machine;
+  machine.set_devinfo(device_text("mlx5_0") +
+                      roce_port(1, {{2, "::ffff:192.0.2.1"}, {3, "::ffff:192.0.2.1, RoCE v2"}}));
+  EXPECT_EQ(selection_of(machine.report()), "mlx5_0:1:3");
+}
+
 TEST(Devinfo, APortCutOffByACrashIsNotTrusted) {
   FakeMachine machine;
   for (const char* cut :
