@@ -9,14 +9,13 @@ import argparse
 import re
 import shutil
 import subprocess
-import sys
 import tempfile
 import time
 from dataclasses import dataclass
 from pathlib import Path
 
 from table import line_of
-from workspace import BENCH_DIR, BenchError, Workspace
+from workspace import BENCH_DIR, BenchError, Workspace, exit_with
 
 STAND_INS = BENCH_DIR.parent / "tests" / "launch"
 # Linear growth keeps the operations for each rank level. Polling makes them vary somewhat.
@@ -92,8 +91,4 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    try:
-        sys.exit(main())
-    except (BenchError, OSError) as error:
-        print(f"bench/fabric.py: {error}", file=sys.stderr)
-        sys.exit(2)
+    exit_with(main, "bench/fabric.py")

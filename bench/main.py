@@ -8,7 +8,6 @@ compiler, pkg-config, libibverbs with ibv_devinfo, jq, and 1 GB in TMPDIR. One b
 
 import argparse
 import os
-import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -19,7 +18,7 @@ import jobs
 import snapshots
 import table
 from measure import Trial, measure
-from workspace import BenchError, Workspace
+from workspace import Workspace, exit_with
 
 GROUPS: dict[str, Callable[[Workspace], Iterator[Trial]]] = {
     "commands": commands.everyday,
@@ -73,8 +72,4 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    try:
-        sys.exit(main())
-    except (BenchError, OSError) as error:
-        print(f"bench/run: {error}", file=sys.stderr)
-        sys.exit(2)
+    exit_with(main, "bench/run")

@@ -2,6 +2,8 @@
 
 import os
 import subprocess
+import sys
+from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 
@@ -12,6 +14,15 @@ BENCH_DIR = Path(__file__).resolve().parent
 
 class BenchError(Exception):
     """A job did not do the work that it was to be timed on."""
+
+
+def exit_with(main: Callable[[], int], name: str) -> None:
+    """Exits with main's status, or with 2 and one line if nothing could be measured."""
+    try:
+        sys.exit(main())
+    except (BenchError, OSError) as error:
+        print(f"{name}: {error}", file=sys.stderr)
+        sys.exit(2)
 
 
 class Workspace:
