@@ -19,18 +19,18 @@ endfunction()
 
 _ibdetect_sources(IBDETECT_CORE_SOURCES
   support/*.cpp model/*.cpp host/*.cpp probe/*.cpp verdict/*.cpp detect/*.cpp)
-_ibdetect_sources(IBDETECT_BACKEND_SOURCES probe/backends/*.cpp verdict/backends/*.cpp)
-_ibdetect_sources(IBDETECT_JOB_SOURCES probe/jobs/*.cpp verdict/jobs/*.cpp)
+_ibdetect_sources(IBDETECT_PART_SOURCES model/*/*.cpp probe/*/*.cpp verdict/*/*.cpp detect/*/*.cpp)
 
 # The program that the CMake package runs.
-_ibdetect_sources(IBDETECT_CMAKE_PROGRAM_SOURCES
-  cli/cmake_*.cpp cli/interrupt.cpp plan/build*.cpp plan/project*.cpp render/cmake.cpp render/wording.cpp)
+_ibdetect_sources(IBDETECT_CMAKE_PROGRAM_SOURCES cli/cmake_*.cpp cli/interrupt.cpp
+  plan/build*.cpp plan/project.cpp plan/project_facts.cpp plan/*/*.cpp render/cmake.cpp render/wording.cpp)
 
 # The core needs one of these two lists; the first needs nlohmann-json.
-set(IBDETECT_SNAPSHOT_SOURCES snapshot/reader.cpp snapshot/format.cpp)
+set(IBDETECT_SNAPSHOT_SOURCES
+  snapshot/format.cpp snapshot/reader.cpp snapshot/recorded_settings.cpp snapshot/replay.cpp)
 set(IBDETECT_NO_SNAPSHOT_SOURCES snapshot/unavailable.cpp)
 
 # What only the command line uses.
 _ibdetect_sources(IBDETECT_COMMAND_SOURCES
-  snapshot/*.cpp cluster/*.cpp fabric/*.cpp plan/*.cpp render/*.cpp)
+  snapshot/*.cpp cluster/*.cpp fabric/*.cpp plan/*.cpp plan/*/*.cpp render/*.cpp)
 list(REMOVE_ITEM IBDETECT_COMMAND_SOURCES ${IBDETECT_SNAPSHOT_SOURCES} ${IBDETECT_NO_SNAPSHOT_SOURCES})

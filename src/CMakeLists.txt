@@ -1,5 +1,4 @@
-add_library(ibdetect STATIC ${IBDETECT_CORE_SOURCES} ${IBDETECT_BACKEND_SOURCES}
-  ${IBDETECT_JOB_SOURCES} ${IBDETECT_SNAPSHOT_SOURCES})
+add_library(ibdetect STATIC ${IBDETECT_CORE_SOURCES} ${IBDETECT_PART_SOURCES} ${IBDETECT_SNAPSHOT_SOURCES})
 add_library(IBDetect::probe ALIAS ibdetect)
 set_target_properties(ibdetect PROPERTIES EXPORT_NAME probe POSITION_INDEPENDENT_CODE ON)
 target_compile_features(ibdetect PUBLIC cxx_std_17)

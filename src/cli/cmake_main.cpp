@@ -41,10 +41,7 @@ Examination examine_for_cmake(const PackageQuestion& question) {
   const InterruptGuard guard;
   settings.cancel = InterruptGuard::flag();
   try {
-    Examination seen = examine(settings);
-    // A CMake variable is the user's own setting too, and comes before the environment's.
-    for (auto& [name, value] : seen.facts.user.values) value = or_else(question.first(name), value);
-    return seen;
+    return examine(settings);
   } catch (const Error& error) {
     for (const std::string& path : settings.target) {
       if (contains(error.what(), path))
@@ -61,9 +58,11 @@ int main(int argc, char** argv) {
   using namespace ibdetect;
   try {
     Strings arguments;
-    for (int i = 1; i < argc; ++i) arguments.emplace_back(argv[i]);
+    for (int i = 1; i < argc; ++i) arguments.push_back(argv[i]);
     const PackageQuestion question = read_question(arguments);
-    const Examination seen = examine_for_cmake(question);
+    Examination seen = examine_for_cmake(question);
+    // A CMake variable is the user's own setting too, and comes before the environment's.
+    for (auto& [name, value] : seen.facts.user.values) value = or_else(question.first(name), value);
     const std::string script = render_cmake(seen.report, plan_package(question, seen));
     return std::fputs(script.c_str(), stdout) >= 0 && std::fflush(stdout) == 0 ? 0 : 1;
   } catch (const std::exception& error) {

@@ -15,7 +15,7 @@
 #include "ibdetect/detect.h"
 #include "model/checks.h"
 #include "render/render.h"
-#include "verdict/selection.h"
+#include "verdict/jobs/selection.h"
 #include "verdict/verdict.h"
 
 namespace ibdetect {

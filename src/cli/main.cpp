@@ -7,13 +7,14 @@
 #include "cli/job.h"
 #include "cli/output.h"
 #include "cluster/compare.h"
-#include "detect/recorded.h"
 #include "host/files.h"
 #include "ibdetect/detect.h"
+#include "plan/projects.h"
 #include "render/comparison.h"
 #include "render/render.h"
 #include "snapshot/file.h"
 #include "snapshot/record.h"
+#include "snapshot/replay.h"
 #include "snapshot/save_file.h"
 
 namespace ibdetect {

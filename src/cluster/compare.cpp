@@ -3,10 +3,10 @@
 #include <mutex>
 
 #include "cluster/network_node.h"
-#include "detect/recorded.h"
-#include "detect/settings.h"
 #include "ibdetect/detect.h"
 #include "model/checks.h"
+#include "snapshot/recorded_settings.h"
+#include "snapshot/replay.h"
 #include "support/path.h"
 
 namespace ibdetect {

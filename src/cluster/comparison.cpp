@@ -8,7 +8,7 @@ namespace {
 
 /// The values that a machine has, such as "2048, 4096". Order and count are other fields' concern.
 std::string distinct(Strings values) {
-  std::sort(values.begin(), values.end(), natural_less);
+  sort_naturally(values);
   values.erase(std::unique(values.begin(), values.end()), values.end());
   return or_else(join(values, ", "), "none");
 }

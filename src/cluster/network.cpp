@@ -31,8 +31,7 @@ struct Reach {
     return sample->subnet->holds(*other.address) && other.subnet->holds(*sample->address);
   }
   [[nodiscard]] bool holds(const Member& member) const {
-    return std::any_of(member.endpoints.begin(), member.endpoints.end(),
-                       [&](const Endpoint* endpoint) { return holds(*endpoint); });
+    return any_passes(member.endpoints, [&](const Endpoint* endpoint) { return holds(*endpoint); });
   }
 };
 
@@ -224,7 +223,7 @@ bool serves_every_node(const Members& choices) {
   const auto is_served = [](const Member& member) {
     return is_worth_trying(*member.node, *member.endpoints[0]);
   };
-  return !choices.empty() && std::all_of(choices.begin(), choices.end(), is_served) &&
+  return !choices.empty() && all_pass(choices, is_served) &&
          split_members(choices).outsiders.empty() && find_duplicates(choices).empty();
 }
 
@@ -234,7 +233,7 @@ bool is_a_remedy(const NetworkNodes& nodes, const Filter& passes) {
   const auto is_moved = [](const Member& member) {
     return member.endpoints[0] != member.node->offered.data();
   };
-  return std::any_of(choices.begin(), choices.end(), is_moved) && serves_every_node(choices);
+  return any_passes(choices, is_moved) && serves_every_node(choices);
 }
 
 /// An option that serves every node serves the first too, so its endpoints give the candidates.

@@ -4,7 +4,7 @@
 #include <tuple>
 
 #include "snapshot/redaction.h"
-#include "verdict/selection.h"
+#include "verdict/jobs/selection.h"
 
 namespace ibdetect {
 namespace {

@@ -77,8 +77,7 @@ std::map<std::string, Rail> survey_rails(const NetworkNodes& nodes) {
       const auto is_addressed = [&](const Endpoint& endpoint) {
         return !is_unaddressed(endpoint) && port_of(endpoint) == port;
       };
-      if (std::any_of(node.offered.begin(), node.offered.end(), is_addressed))
-        ++rails[port].addressed;
+      if (any_passes(node.offered, is_addressed)) ++rails[port].addressed;
     }
   }
   return rails;

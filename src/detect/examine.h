@@ -1,6 +1,5 @@
 #pragma once
 
-#include "host/recording.h"
 #include "model/examination.h"
 
 namespace ibdetect {

@@ -8,6 +8,6 @@ namespace ibdetect {
 enum class Hardware { unless_cross, always, never };
 
 /// Runs the probes that the settings call for, overlapping the slow ones.
-Facts gather(Host& examined, const Settings& settings, Hardware hardware);
+Facts gather(Host& host, const Settings& settings, Hardware hardware);
 
 }  // namespace ibdetect

@@ -47,12 +47,15 @@ const Process& ProofKeepingHost::run_and_keep(const Command& command) {
     kept_.keep(command, std::string(failed_mark), {});
     return live_.run(command);
   }
-  if (!toolchain_) toolchain_ = toolchain_inputs(live_, live_.run(search_dirs_command(command)));
-  std::optional<PathSet> inputs = toolchain_ ? run_inputs(live_, command.argv, run) : std::nullopt;
-  if (toolchain_ && inputs) {
-    inputs->insert(toolchain_->begin(), toolchain_->end());
-    kept_.keep(command, run.err, *inputs);
+  if (toolchain_.empty() &&
+      !add_toolchain_inputs(live_, live_.run(search_dirs_command(command)), toolchain_)) {
+    toolchain_.clear();
+    return run;
   }
+  Inputs inputs;
+  for (const auto& entry : toolchain_) inputs[entry.first];
+  if (add_run_inputs(live_, command.argv, run, inputs))
+    kept_.keep(command, run.err, std::move(inputs));
   return run;
 }
 

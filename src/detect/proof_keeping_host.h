@@ -1,7 +1,6 @@
 #pragma once
 
 #include <map>
-#include <optional>
 #include <string>
 
 #include "host/kept_runs.h"
@@ -27,7 +26,7 @@ class ProofKeepingHost final : public Host {
   Host& live_;
   KeptRuns kept_;
   std::map<std::string, Process> results_;  ///< by the command's key
-  std::optional<PathSet> toolchain_;
+  Inputs toolchain_;                        ///< empty until they are all known
 };
 
 }  // namespace ibdetect

@@ -8,33 +8,9 @@ namespace {
 
 constexpr double longest_timeout = 86400;
 
-/// The library's caller fills in the fields directly, so each gets the check that its flag gets.
-Settings checked_question(const Settings& given) {
-  Settings scratch;
-  for (const Setting& setting : setting_table()) {
-    const std::string text = setting.write(given);
-    if (!text.empty()) setting.read(scratch, text, setting.flag());
-  }
-  Settings settings = given;
-  settings.mode_source = or_else(given.mode_source, scratch.mode_source);
-
-  return settings;
-}
-
-void add_implied_checks(Settings& settings) {
-  const bool has_peers = !settings.peers.empty();
-  if (has_peers && !(settings.replay.empty() && settings.target.empty()))
-    throw Error("--peers tests this machine, so it cannot be used with --replay or --target");
-  if (has_peers) settings.require.push_back(Check::fabric);
-  if (has_peers || settings.min_ports > 0 || settings.min_rate > 0)
-    settings.require.push_back(Check::port);
-  if (settings.starts_jobs() && has(settings.require, Check::port))
-    settings.with.push_back(Check::pytorch);
-}
-
 bool is_read_from_environment(const Setting& setting, Purpose purpose) {
   if (setting.concerns == Setting::Concerns::builds && purpose == Purpose::run) return false;
-  if (setting.concerns == Setting::Concerns::launches && purpose == Purpose::other) return false;
+  if (setting.concerns == Setting::Concerns::launches && purpose < Purpose::check) return false;
   return setting.given != Setting::Given::as_flag;
 }
 
@@ -83,6 +59,28 @@ void make_paths_absolute(Host& host, Settings& settings) {
 
 }  // namespace
 
+Settings checked_question(const Settings& given) {
+  Settings scratch;
+  for (const Setting& setting : setting_table()) {
+    const std::string text = setting.write(given);
+    if (!text.empty()) setting.read(scratch, text, setting.flag());
+  }
+  Settings settings = given;
+  settings.mode_source = or_else(given.mode_source, scratch.mode_source);
+  return settings;
+}
+
+void add_implied_checks(Settings& settings) {
+  const bool has_peers = !settings.peers.empty();
+  if (has_peers && !(settings.replay.empty() && settings.target.empty()))
+    throw Error("--peers tests this machine, so it cannot be used with --replay or --target");
+  if (has_peers) settings.require.push_back(Check::fabric);
+  if (has_peers || settings.min_ports > 0 || settings.min_rate > 0)
+    settings.require.push_back(Check::port);
+  if (settings.starts_jobs() && has(settings.require, Check::port))
+    settings.with.push_back(Check::pytorch);
+}
+
 Settings resolve_settings(const Settings& given) {
   LiveHost host(0, nullptr);
   Settings settings = checked_question(given);
@@ -101,42 +99,6 @@ Settings resolve_settings(const Settings& given) {
   settings.target = split_targets(host, settings.target);
   make_paths_absolute(host, settings);
   add_implied_checks(settings);
-  return settings;
-}
-
-void record_settings(const Settings& settings, Recording& recording) {
-  Settings in_force = settings;
-  in_force.mode = settings.chosen_mode();
-  in_force.timeout = settings.seconds();
-  for (const Setting& setting : setting_table()) {
-    if (setting.on_replay != Setting::OnReplay::given)
-      recording.settings[setting.name] = setting.write(in_force);
-  }
-  recording.settings["mode_source"] = settings.mode_source;
-}
-
-Settings recorded_settings(const Settings& given, const Recording& recording) {
-  const auto recorded = [&](const char* name) {
-    const auto found = recording.settings.find(name);
-    return found == recording.settings.end() ? std::string() : found->second;
-  };
-  const Settings question = checked_question(given);
-  Settings settings;
-  settings.stop_early = question.stop_early;
-  settings.plan_variables = question.plan_variables;
-  for (const Setting& setting : setting_table()) {
-    std::string text = setting.write(question);
-    const bool takes_recorded =
-        setting.on_replay == Setting::OnReplay::recorded ||
-        (setting.on_replay == Setting::OnReplay::given_else_recorded && text.empty());
-    if (takes_recorded) text = recorded(setting.name);
-    if (!text.empty()) setting.read(settings, text, std::string("the recorded ") + setting.name);
-  }
-  settings.target.clear();
-  settings.purpose = question.purpose;
-  settings.command = question.command;
-  add_implied_checks(settings);
-  settings.mode_source = question.mode ? question.mode_source : excerpt(recorded("mode_source"));
   return settings;
 }
 

@@ -158,7 +158,7 @@ std::vector<Clash> clashes(const Nodes& nodes, const Network& network) {
   for (const auto& [address, holding] : holders) {
     const std::string& machine = nodes[*holding.begin()].machine;
     const auto elsewhere = [&](std::size_t i) { return nodes[i].machine != machine; };
-    if (std::any_of(holding.begin(), holding.end(), elsewhere)) {
+    if (any_passes(holding, elsewhere)) {
       found.push_back({address, NodeSet(holding.begin(), holding.end())});
     }
   }

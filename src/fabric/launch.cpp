@@ -57,8 +57,7 @@ std::size_t read_count(const Environment& env, const std::string& name, std::siz
                        std::size_t most) {
   const std::string text(trim(env(name)));
   const auto value = leading_number(text);
-  if (!value || !std::all_of(text.begin(), text.end(), is_digit) || *value < least ||
-      *value > most) {
+  if (!value || !all_pass(text, is_digit) || *value < least || *value > most) {
     throw Error(name + " must be a whole number from " + std::to_string(least) + " to " +
                 std::to_string(most) + ", not '" + printable(excerpt(text)) + "'");
   }

@@ -200,7 +200,7 @@ class Leader {
     try {
       do {
         const Strings names = list_names(self_, inbox_).value_or(Strings());
-        if (std::none_of(names.begin(), names.end(), stays)) return true;
+        if (!any_passes(names, stays)) return true;
         if (!self_.cancelled()) cancelled_at = Clock::now();
       } while (Clock::now() - cancelled_at < as_duration(0.5) && wait.again());
     } catch (const Stop&) {

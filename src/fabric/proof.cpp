@@ -27,8 +27,7 @@ FabricFacts no_common_network(const Nodes& nodes) {
   const auto shares = [&](const Endpoint& endpoint) {
     return compatible(endpoint, nodes[blamed[0]].endpoints[0]);
   };
-  while (other + 1 < nodes.size() &&
-         std::any_of(nodes[other].endpoints.begin(), nodes[other].endpoints.end(), shares)) {
+  while (other + 1 < nodes.size() && any_passes(nodes[other].endpoints, shares)) {
     ++other;
   }
   return failure(
@@ -57,7 +56,7 @@ class Trial {
     if (!passed()) test(second_opinions(nodes.size(), tested_));
   }
 
-  [[nodiscard]] bool passed() const { return std::none_of(tested_.begin(), tested_.end(), failed); }
+  [[nodiscard]] bool passed() const { return !any_passes(tested_, failed); }
 
   [[nodiscard]] NodeSet blamed() const {
     NodeSet result = blame(nodes_.size(), tested_);
@@ -65,7 +64,7 @@ class Trial {
     const auto explained = [&](const Link& link) {
       return broken_.count(link.one) + broken_.count(link.other) > 0;
     };
-    if (std::all_of(tested_.begin(), tested_.end(), explained)) {
+    if (all_pass(tested_, explained)) {
       result.clear();
       for (const auto& entry : broken_) result.push_back(entry.first);
     }
@@ -77,7 +76,7 @@ class Trial {
     const auto untested = [&](std::size_t node) {
       return broken_.count(node) > 0 && broken_.at(node).untested;
     };
-    const bool unknown = std::all_of(at_fault.begin(), at_fault.end(), untested);
+    const bool unknown = all_pass(at_fault, untested);
     FabricFacts facts = failure(unknown ? FabricFault::untested : FabricFault::traffic, {},
                                 names_of(nodes_, at_fault));
     const auto example = std::find_if(tested_.begin(), tested_.end(), [&](const Link& link) {
@@ -101,7 +100,7 @@ class Trial {
   void test(Links links) {
     Strings cards(2 * links.size());
     for (const Step step : {Step::open, Step::connect, Step::send}) {
-      if (std::all_of(links.begin(), links.end(), failed)) break;
+      if (all_pass(links, failed)) break;
       const Strings lines = take_step(step, links, cards);
       if (step == Step::open) {
         cards = lines;

@@ -11,7 +11,7 @@ inline FabricFacts failure(FabricFault fault, const std::string& cause, Strings 
   FabricFacts facts;
   facts.fault = fault;
   facts.cause = printable(cause);
-  std::sort(nodes.begin(), nodes.end(), natural_less);
+  sort_naturally(nodes);
   nodes.erase(std::unique(nodes.begin(), nodes.end()), nodes.end());
   facts.nodes_at_fault = std::move(nodes);
   return facts;

@@ -19,9 +19,8 @@ constexpr std::size_t flood_bytes = std::size_t{128} << 20;
 constexpr std::string_view scratch_marker = "<scratch>";
 
 std::vector<char*> as_argv(Strings& words) {
-  std::vector<char*> pointers;
-  for (std::string& word : words) pointers.push_back(word.data());
-  pointers.push_back(nullptr);
+  std::vector<char*> pointers(words.size() + 1);
+  for (std::size_t at = 0; at < words.size(); ++at) pointers[at] = words[at].data();
   return pointers;
 }
 
@@ -94,7 +93,7 @@ std::string Child::make_scratch(const std::string& source) {
 std::string Child::spawn(const Command& command) {
   Strings words = command.argv;
   Strings settings = command.env;
-  settings.emplace_back("LC_ALL=C");
+  settings.push_back("LC_ALL=C");
   if (command.scratch) {
     settings.push_back("TMPDIR=" + scratch_);
     for (std::string& word : words) {

@@ -50,27 +50,19 @@ Answer read_pieces(const std::string& path, std::size_t limit, Consume consume,
   return {Outcome::ok, {}};
 }
 
-std::size_t find_bytes(std::string_view text, std::size_t from, const std::string& needle) {
-  const void* found =
-      ::memmem(text.data() + from, text.size() - from, needle.data(), needle.size());
-  if (found == nullptr) return std::string_view::npos;
-  return static_cast<std::size_t>(static_cast<const char*>(found) - text.data());
+/// As contains(), but several times faster in a long text.
+bool holds(std::string_view text, const std::string& needle) {
+  return ::memmem(text.data(), text.size(), needle.data(), needle.size()) != nullptr;
 }
 
 /// Appends the lines of `text` that hold a needle, in their order.
 void keep_matches(std::string_view text, const Strings& needles, std::string& kept) {
-  std::vector<std::size_t> starts;
-  for (const std::string& needle : needles) {
-    for (std::size_t at = find_bytes(text, 0, needle); at != std::string_view::npos;) {
-      starts.push_back(text.rfind('\n', at) + 1);
-      at = find_bytes(text, std::min(text.find('\n', at), text.size()), needle);
-    }
-  }
-  std::sort(starts.begin(), starts.end());
-  starts.erase(std::unique(starts.begin(), starts.end()), starts.end());
-  for (const std::size_t start : starts) {
-    std::string_view rest = text.substr(start);
-    kept.append(next_line(rest)).append("\n");
+  const auto is_in_text = [&](const std::string& needle) { return holds(text, needle); };
+  if (!any_passes(needles, is_in_text)) return;
+  while (!text.empty()) {
+    const std::string_view line = next_line(text);
+    const auto is_in_line = [&](const std::string& needle) { return contains(line, needle); };
+    if (any_passes(needles, is_in_line)) kept.append(line).append("\n");
   }
 }
 
@@ -121,7 +113,7 @@ Answer list_directory(const std::string& path, std::string_view prefix) {
     if (starts_with(name, prefix) && name != "." && name != "..") names.emplace_back(name);
   }
   ::closedir(directory);
-  std::sort(names.begin(), names.end(), natural_less);
+  sort_naturally(names);
   return {Outcome::ok, join(names, "\n")};
 }
 
@@ -162,7 +154,7 @@ Answer needles_found(const std::string& path, const Strings& needles) {
         window.erase(0, window.size() - std::min(window.size(), overlap));
         window += piece;
         for (const std::string& needle : needles) {
-          if (find_bytes(window, 0, needle) != std::string_view::npos) add_once(found, needle);
+          if (holds(window, needle)) add_once(found, needle);
         }
         return found.size() < needles.size();
       },

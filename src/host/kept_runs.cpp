@@ -33,13 +33,15 @@ std::string present_circumstances() {
       "_ PWD OLDPWD SHLVL MAKEFLAGS MAKELEVEL MFLAGS MAKE_TERMOUT MAKE_TERMERR "
       "CC CXX ASM FC CUDACXX CUDAHOSTCXX HIPCXX LANG LC_ALL LC_MESSAGES",
       " ");
-  Strings parts = {"format 1", std::to_string(::geteuid()), resolved_path(".").text};
+  std::size_t environment = 0;  // a sum, so that the order does not count
   for (char** entry = environ; entry != nullptr && *entry != nullptr; ++entry) {
     const std::string_view setting = *entry;
-    if (!has(passing, setting.substr(0, setting.find('=')))) parts.emplace_back(setting);
+    if (!has(passing, setting.substr(0, setting.find('='))))
+      environment += std::hash<std::string_view>()(setting);
   }
-  std::sort(parts.begin(), parts.end());
-  return digest_of(join(parts, field_end));
+  return digest_of(join({"format 1", std::to_string(::geteuid()), resolved_path(".").text,
+                         std::to_string(environment)},
+                        field_end));
 }
 
 std::int64_t nanoseconds_of(const timespec& time) {
@@ -82,12 +84,11 @@ bool KeptRuns::load() {
   if (next_field() != circumstances_) return false;
   for (Table* table : {&stamps_, &outputs_}) {
     for (std::string name = next_field(); !name.empty(); name = next_field())
-      table->emplace_hint(table->end(), std::move(name), next_field());
+      (*table)[name] = next_field();
   }
   std::int64_t settled = 0;
-  return std::all_of(stamps_.begin(), stamps_.end(), [&](const auto& entry) {
-    return stamp_of(entry.first, settled) == entry.second;
-  });
+  return all_pass(
+      stamps_, [&](const auto& entry) { return stamp_of(entry.first, settled) == entry.second; });
 }
 
 void KeptRuns::save() const {
@@ -106,16 +107,17 @@ const std::string* KeptRuns::find(const Command& command) const {
   return found == outputs_.end() ? nullptr : &found->second;
 }
 
-void KeptRuns::keep(const Command& command, const std::string& output, const PathSet& inputs) {
+void KeptRuns::keep(const Command& command, const std::string& output, Inputs inputs) {
   if (contains(output, field_end)) return;
-  Table stamps;
-  for (const std::string& path : inputs) {
+  for (auto& [path, stamp] : inputs) {
     if (path.empty() || stamps_.count(path) != 0) continue;
     std::int64_t settled = 0;
-    stamps[path] = stamp_of(path, settled);
+    stamp = stamp_of(path, settled);
     if (settled > nanoseconds_of(started_)) return;
   }
-  stamps_.merge(stamps);
+  for (const auto& [path, stamp] : inputs) {
+    if (!stamp.empty()) stamps_[path] = stamp;
+  }
   outputs_[digest_of(command)] = output;
   save();
 }

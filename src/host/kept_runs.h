@@ -2,14 +2,14 @@
 
 #include <ctime>
 #include <map>
-#include <set>
 #include <string>
 
 #include "host/host.h"
 
 namespace ibdetect {
 
-using PathSet = std::set<std::string>;
+/// The paths on which a command's answer rests. KeptRuns fills in their stamps.
+using Inputs = std::map<std::string, std::string>;
 
 /// What commands printed on standard error in earlier runs of this program, kept in one file. The
 /// whole file is ignored if it is damaged, or if the user, the working directory, the environment
@@ -23,7 +23,7 @@ class KeptRuns {
   [[nodiscard]] const std::string* find(const Command& command) const;
   /// `inputs` may name folders, and paths that do not exist. Nothing is kept if one of them changed
   /// so lately that its next change could leave the same times, or if the file cannot be written.
-  void keep(const Command& command, const std::string& output, const PathSet& inputs);
+  void keep(const Command& command, const std::string& output, Inputs inputs);
   void forget(const Command& command);
 
  private:

@@ -32,6 +32,11 @@ Answer system_fact(const std::string& name) {
 
 }  // namespace
 
+LiveHost::LiveHost(double timeout, const std::atomic<bool>* cancel)
+    : timeout_(timeout), cancel_(cancel) {}
+
+LiveHost::~LiveHost() = default;
+
 Answer LiveHost::answer(Query query, const std::string& subject) {
   const auto needles = [&] { return split(subject.substr(0, subject.find(' ')), "|"); };
   switch (query) {
@@ -82,20 +87,21 @@ void LiveHost::wait_for(const Child& awaited, Clock::time_point until) {
   long exit_nap_ns = 20'000;
   while (true) {
     if (cancel_ != nullptr && cancel_->load()) throw Error("interrupted");
-    std::vector<pollfd> watched;
+    std::array<pollfd, 64> watched{};  // any further pipe is served after the nap
+    std::size_t count = 0;
     for (auto& entry : children_) {
       entry.second.advance();
       const short events = entry.second.wakes_on_output() ? POLLIN : 0;
       for (const int pipe : entry.second.pipes()) {
-        if (pipe >= 0) watched.push_back({pipe, events, 0});
+        if (pipe >= 0 && count < watched.size()) watched[count++] = {pipe, events, 0};
       }
     }
     if (!awaited.running() || Clock::now() >= until) return;
     // Closed pipes mean that the exit is near, and no descriptor will announce it.
-    const bool closing = awaited.pipes() == std::array{-1, -1};
+    const bool closing = awaited.pipes()[0] < 0 && awaited.pipes()[1] < 0;
     if (closing) exit_nap_ns = std::min(exit_nap_ns * 3 / 2, longest_nap_ns);
     const timespec nap{0, closing ? exit_nap_ns : longest_nap_ns};
-    ::ppoll(watched.data(), watched.size(), &nap, nullptr);
+    ::ppoll(watched.data(), count, &nap, nullptr);
   }
 }
 

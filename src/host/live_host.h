@@ -13,7 +13,8 @@ namespace ibdetect {
 class LiveHost final : public Host {
  public:
   /// Each child gets `timeout` seconds. Once `cancel` is set, waiting throws Error.
-  LiveHost(double timeout, const std::atomic<bool>* cancel) : timeout_(timeout), cancel_(cancel) {}
+  LiveHost(double timeout, const std::atomic<bool>* cancel);
+  ~LiveHost() override;
 
   Answer answer(Query query, const std::string& subject) override;
   const Process& run(const Command& command) override;

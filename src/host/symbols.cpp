@@ -4,21 +4,21 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <cstring>
-#include <vector>
 
 namespace ibdetect {
 namespace {
 
-template <class Record>
-std::vector<Record> read_records(int file, std::size_t offset, std::size_t count) {
+/// Passes each whole record of a table in the file to `use`.
+template <class Record, class Use>
+void read_records(int file, std::size_t offset, std::size_t count, const Use& use) {
   constexpr std::size_t most_records = 4096;
-  std::vector<Record> records(std::min(count, most_records));
-  const ssize_t size =
-      ::pread(file, records.data(), records.size() * sizeof(Record), static_cast<off_t>(offset));
-  records.resize(size < 0 ? 0 : static_cast<std::size_t>(size) / sizeof(Record));
-  return records;
+  Record record{};
+  for (std::size_t at = 0; at < count && at < most_records; ++at) {
+    const auto position = static_cast<off_t>(offset + at * sizeof(Record));
+    if (::pread(file, &record, sizeof(Record), position) != ssize_t{sizeof(Record)}) return;
+    use(record);
+  }
 }
 
 bool is_native_library(const ElfW(Ehdr) & header) {
@@ -30,30 +30,32 @@ bool is_native_library(const ElfW(Ehdr) & header) {
 
 // It goes by the segments, as the loader does, because a library may have no section headers.
 std::optional<FileRange> dynamic_symbol_names(int file) {
-  const auto header = read_records<ElfW(Ehdr)>(file, 0, 1);
-  if (header.empty() || !is_native_library(header[0])) return std::nullopt;
-  const auto segments = read_records<ElfW(Phdr)>(file, header[0].e_phoff, header[0].e_phnum);
+  ElfW(Ehdr) header{};
+  if (::pread(file, &header, sizeof(header), 0) != ssize_t{sizeof(header)} ||
+      !is_native_library(header))
+    return std::nullopt;
   std::size_t address = 0;
   std::size_t size = 0;
-  for (const auto& segment : segments) {
-    if (segment.p_type != PT_DYNAMIC) continue;
+  read_records<ElfW(Phdr)>(file, header.e_phoff, header.e_phnum, [&](const auto& segment) {
+    if (segment.p_type != PT_DYNAMIC) return;
     const std::size_t count = segment.p_filesz / sizeof(ElfW(Dyn));
-    for (const auto& entry : read_records<ElfW(Dyn)>(file, segment.p_offset, count)) {
+    read_records<ElfW(Dyn)>(file, segment.p_offset, count, [&](const auto& entry) {
       if (entry.d_tag == DT_STRTAB) address = entry.d_un.d_ptr;
       if (entry.d_tag == DT_STRSZ) size = entry.d_un.d_val;
-    }
-  }
+    });
+  });
   struct stat info {};
   ::fstat(file, &info);
   FileRange names;
-  for (const auto& segment : segments) {
-    if (segment.p_type != PT_LOAD) continue;
+  bool is_cut_short = false;
+  read_records<ElfW(Phdr)>(file, header.e_phoff, header.e_phnum, [&](const auto& segment) {
+    if (segment.p_type != PT_LOAD) return;
     if (segment.p_offset + segment.p_filesz > static_cast<std::size_t>(info.st_size))
-      return FileRange{};
+      is_cut_short = true;
     if (address >= segment.p_vaddr && address - segment.p_vaddr < segment.p_filesz)
       names = {segment.p_offset + address - segment.p_vaddr, size};
-  }
-  return names;
+  });
+  return is_cut_short ? FileRange{} : names;
 }
 
 }  // namespace ibdetect

@@ -70,9 +70,8 @@ struct GpuFacts {
   template <class Test>
   [[nodiscard]] bool none_runs(const Test& runs) const {
     const Strings found = architectures();
-    return !found.empty() && std::none_of(found.begin(), found.end(), [&](const std::string& gpu) {
-      return gpu.empty() || runs(gpu);
-    });
+    return !found.empty() &&
+           !any_passes(found, [&](const std::string& gpu) { return gpu.empty() || runs(gpu); });
   }
 };
 

@@ -27,25 +27,25 @@ const BackendInfo& backend_info(Check check) {
 
 std::vector<Check> every_check() {
   std::vector<Check> checks;
-  checks.reserve(check_table.size());
+
   for (const CheckInfo& info : check_table) checks.push_back(info.check);
   return checks;
 }
 
 Strings check_names() {
   Strings names;
-  for (const CheckInfo& info : check_table) names.emplace_back(info.name);
+  for (const CheckInfo& info : check_table) names.push_back(info.name);
   return names;
 }
 
 std::vector<Check> parse_checks(const std::string& list, const std::string& source) {
-  const Strings names = check_names();
-  const std::string choices = "; the checks are " + join(names, ", ");
+  const std::string choices = "; the checks are " + join(check_names(), ", ");
   std::vector<Check> checks;
   for (const std::string& name : split(list, ",; \t\r\n")) {
-    const auto found = std::find(names.begin(), names.end(), lower(name));
-    if (found == names.end()) throw Error(source + ": '" + name + "' is not a check" + choices);
-    checks.push_back(check_table.at(static_cast<std::size_t>(found - names.begin())).check);
+    const CheckInfo* found =
+        first_that(check_table, [&](const CheckInfo& info) { return info.name == lower(name); });
+    if (found == nullptr) throw Error(source + ": '" + name + "' is not a check" + choices);
+    checks.push_back(found->check);
   }
   if (checks.empty()) throw Error(source + ": the list is empty" + choices);
   return checks;

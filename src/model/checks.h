@@ -14,7 +14,7 @@ struct CheckInfo {
   enum class Subject { software, machine, backend };
   enum class Runs { always, on_request };
   enum class Role { always, in_auto_mode, if_requested, never };
-  enum class Part { core, backends, jobs };
+  enum class Part { core, companions, backends, jobs };
 
   Check check;
   const char* name;
@@ -61,15 +61,22 @@ constexpr bool rests_on(Check upper, Check base) {
 }
 
 /// False for the parts that a FetchContent user did not ask for, and so did not compile.
-constexpr bool is_compiled([[maybe_unused]] Check check) {
-#ifdef IBDETECT_WITHOUT_BACKENDS
-  if (info_of(check).part == CheckInfo::Part::backends) return false;
-#endif
-#ifdef IBDETECT_WITHOUT_JOBS
-  if (info_of(check).part == CheckInfo::Part::jobs) return false;
-#endif
+constexpr bool is_compiled([[maybe_unused]] CheckInfo::Part part) {
+#ifdef IBDETECT_CMAKE_PARTS
+  using Part = CheckInfo::Part;
+  return has(std::initializer_list<Part>{IBDETECT_CMAKE_PARTS}, part);
+#else
   return true;
+#endif
 }
+constexpr bool is_compiled(Check check) { return is_compiled(info_of(check).part); }
+
+/// True in the program that a FetchContent user compiles. It lacks the folders named library.
+#ifdef IBDETECT_CMAKE_PARTS
+inline constexpr bool serves_only_cmake = true;
+#else
+inline constexpr bool serves_only_cmake = false;
+#endif
 
 /// True for the report of `check --peers`, which has no link test and so no verdict on a build.
 inline bool is_only_about_the_fabric(const Report& report) {

@@ -165,7 +165,10 @@ struct PytorchFacts {
 struct Machine {
   std::string label;  ///< a target's file name; empty for this machine
   std::string arch;
-  Settings settings;  ///< those it was examined under
+  // The settings that it was examined under, which for a target are its own.
+  std::string given_devinfo;
+  double timeout = 0;
+
   Platform platform;
   DevinfoFacts devinfo;
   KernelFacts kernel;

@@ -93,7 +93,7 @@ Strings parse_symbols(Text text, Text source) {
   Strings names = split(text, ",; \t\r\n");
   const auto fits = [](char c) { return is_letter(c) || is_digit(c) || c == '_'; };
   for (const std::string& name : names) {
-    if (is_digit(name[0]) || !std::all_of(name.begin(), name.end(), fits))
+    if (is_digit(name[0]) || !all_pass(name, fits))
       refuse(source, name, "a C name, such as ibv_query_ece");
   }
   return names;
@@ -152,12 +152,12 @@ void sets_mode(Settings& settings, Text text, Text source) {
 
 }  // namespace
 
-const std::vector<Setting>& setting_table() {
+std::initializer_list<Setting> setting_table() {
   using Given = Setting::Given;
   using OnReplay = Setting::OnReplay;
   using Concerns = Setting::Concerns;
   // clang-format off
-  static const std::vector<Setting> table = {
+  static const std::initializer_list<Setting> table = {
     {"require", "CHECKS", Given::as_flag, OnReplay::given, Concerns::anything,
      "Checks that must pass; they decide the exit status",
      adds_to<&Settings::require, parse_checks>, shows<&Settings::require>},

@@ -1,15 +1,15 @@
 #pragma once
 
+#include <initializer_list>
 #include <string>
-#include <vector>
 
 #include "ibdetect/options.h"
 #include "support/text.h"
 
 namespace ibdetect {
 
-/// The commands that bear on a job. Only they meet peers, and only `env` and `run` start one.
-enum class Purpose { other, check, env, run };
+/// Who asks. The last three commands meet peers, and only `env` and `run` start a job.
+enum class Purpose { other, configure, check, env, run };
 
 /// Options with the environment's settings filled in and every path absolute.
 struct Settings : Options {
@@ -55,6 +55,6 @@ struct Setting {
   [[nodiscard]] std::string variable() const { return "IBDETECT_" + upper(name); }
 };
 
-const std::vector<Setting>& setting_table();
+std::initializer_list<Setting> setting_table();
 
 }  // namespace ibdetect

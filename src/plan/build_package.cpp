@@ -19,15 +19,22 @@ void add_part_results(PackagePlan& plan, const std::string& name, const Part& pa
   add_result(plan, name + "_LIBRARY", part.library);
 }
 
+void add_target(PackagePlan& plan, const std::string& name, const std::string& include_dir,
+                const std::string& libraries, const char* definitions = "") {
+  plan.targets.push_back(name);
+  plan.target_properties.push_back({name + ".include_dir", include_dir});
+  plan.target_properties.push_back({name + ".libraries", libraries});
+  plan.target_properties.push_back({name + ".definitions", definitions});
+}
+
 void plan_libraries(const Report& report, PackagePlan& plan) {
   const Verbs verbs = report.verbs.value_or(Verbs{});
   add_part_results(plan, "VERBS", {verbs.version, verbs.include_dir, verbs.library});
   if (!report.verbs) return;
-  plan.targets.push_back({"verbs", verbs.include_dir, verbs.library, ""});
+  add_target(plan, "verbs", verbs.include_dir, verbs.library);
   for (const auto& [check, part] : report.companions) {
     add_part_results(plan, to_string(check), part);
-    plan.targets.push_back(
-        {to_string(check), part.include_dir, part.library + ";IBDetect::verbs", ""});
+    add_target(plan, to_string(check), part.include_dir, part.library + ";IBDetect::verbs");
   }
 }
 
@@ -40,11 +47,11 @@ inline void plan_poplar_targets(const Backend& sdk, PackagePlan& plan) {
   Strings libraries;
   for (const std::string& name : split("poplar poplin popnn popops poputil poprand gcl", " "))
     append(libraries, split(part(name).library, ""));
-  plan.targets.push_back({"poplar", part("poplar").include_dir, join(libraries, ";"), ""});
+  add_target(plan, "poplar", part("poplar").include_dir, join(libraries, ";"));
   const Part popart = part("popart");
   if (popart.include_dir.empty() || popart.library.empty()) return;
-  plan.targets.push_back(
-      {"popart", popart.include_dir, popart.library + ";IBDetect::poplar", "ONNX_NAMESPACE=onnx"});
+  add_target(plan, "popart", popart.include_dir, popart.library + ";IBDetect::poplar",
+             "ONNX_NAMESPACE=onnx");
 }
 
 inline void plan_steering(const PackageQuestion& question, Check check, const Backend& backend,
@@ -54,8 +61,8 @@ inline void plan_steering(const PackageQuestion& question, Check check, const Ba
     plan.steering.push_back({root_variable, backend.root});
   // enable_language(CUDA) would take the first nvcc on PATH, which may belong to another toolkit.
   // An nvcc that cannot build is not named, because check_language() would then skip its test.
-  if (check == Check::cuda && has(gloos_plan.backends_on, check) && !backend.compiler.empty() &&
-      question.first("CMAKE_CUDA_COMPILER CUDACXX").empty())
+  if (check == Check::cuda && has(gloos_plan.features_on, feature::cuda) &&
+      !backend.compiler.empty() && question.first("CMAKE_CUDA_COMPILER CUDACXX").empty())
     plan.steering.push_back({"CMAKE_CUDA_COMPILER", backend.compiler});
 }
 
@@ -82,8 +89,8 @@ void plan_components(const PackageQuestion& question, const Report& report, Pack
   add_truth(plan, link_component + std::string("_FOUND"), report.passed(Check::build));
   const Strings known = component_names();
   for (const std::string& name : question.list("optional")) {
-    const bool names_a_variable = std::all_of(
-        name.begin(), name.end(), [](char c) { return is_letter(c) || is_digit(c) || c == '_'; });
+    const bool names_a_variable =
+        all_pass(name, [](char c) { return is_letter(c) || is_digit(c) || c == '_'; });
     if (!has(known, name) && names_a_variable) add_truth(plan, name + "_FOUND", false);
   }
   for (const std::string& name : question.list("required")) {
@@ -103,8 +110,9 @@ void plan_macros(const Report& report, const Project& gloo, const BuildPlan& glo
   add(report.enabled, report.enabled);
   for (const BackendInfo& backend : backend_table) {
     const bool found = report.passed(backend.check);
-    add(found,
-        has(gloo.backends(), backend.check) ? has(gloos_plan.backends_on, backend.check) : found);
+    add(found, has(gloo.backends(), backend.check)
+                   ? has(gloos_plan.features_on, Feature{backend.check})
+                   : found);
   }
 }
 
@@ -152,8 +160,8 @@ std::string with_cmake_switches(std::string text) {
 
 PackagePlan plan_package(const PackageQuestion& question, const Examination& seen) {
   const Report& report = seen.report;
-  const Project& gloo = find_project("gloo");
-  const BuildPlan gloos_plan = plan_build(gloo, seen);
+  const Project& gloo = gloo_project();
+  BuildPlan gloos_plan = plan_build(gloo, seen);
   PackagePlan plan;
   add_truth(plan, "ENABLED", report.enabled);
   add_result(plan, "REASON", with_cmake_switches(printable(report.reason)));
@@ -181,7 +189,7 @@ PackagePlan plan_package(const PackageQuestion& question, const Examination& see
   const std::string users_compiler = question.first("IBDETECT_COMPILER");
   if (!users_compiler.empty() && seen.facts.build.obstacle == BuildFacts::Obstacle::no_compiler)
     plan.warnings.push_back("IBDETECT_COMPILER: '" + users_compiler + "' was not found");
-  plan.gloo_switches = gloos_plan.switches;
+  plan.gloo_switches.swap(gloos_plan.switches);
   for (const std::string& remark : gloos_plan.remarks) {
     if (!ends_with(remark, report.reason)) plan.gloo_remarks.push_back(remark);
   }

@@ -12,20 +12,14 @@ namespace ibdetect {
 struct PackagePlan {
   using Assignments = std::vector<BuildPlan::Assignment>;
 
-  /// The imported target IBDetect::<name>.
-  struct Target {
-    std::string name;
-    std::string include_dir;
-    std::string libraries;  ///< a CMake list
-    std::string definitions;
-  };
-
   /// What becomes of the report's own account of what went wrong.
   enum class Trouble { ignored, warns, not_found, stops };
 
   Assignments results;   ///< the IBDetect_* variables
   Assignments steering;  ///< variables that lead CMake's own searches to the toolkits found
-  std::vector<Target> targets;
+  Strings targets;       ///< each is imported as IBDetect::<name>
+  /// For each target: <name>.include_dir, <name>.libraries and <name>.definitions.
+  Assignments target_properties;
   Strings macros;  ///< of IBDetect::config, each as NAME=0 or NAME=1
   std::string config_libraries;
   /// The folder of a libibverbs that is not the system's. Programs need it in their run path, and

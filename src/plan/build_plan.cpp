@@ -1,16 +1,12 @@
 #include "plan/build_plan.h"
 
-#include <set>
-
 #include "model/checks.h"
 #include "model/findings.h"
-#include "plan/project_needs.h"
+#include "plan/backends/choice.h"
 #include "support/path.h"
 
 namespace ibdetect {
 namespace {
-
-using Features = std::set<Feature>;
 
 /// Why the project cannot be made to use the files that we proved; empty if it can.
 std::string verbs_obstacle(const Project& project, const Verbs& verbs) {
@@ -22,37 +18,20 @@ std::string verbs_obstacle(const Project& project, const Verbs& verbs) {
   return {};
 }
 
-/// Whether the user's own value for a switch turns its feature on or off.
-std::optional<bool> users_wish(const Switch& entry, const std::string& value) {
-  if (value.empty()) return std::nullopt;
-  if (entry.kind == Switch::Kind::toggle) return parse_switch(value);
-  if (entry.kind != Switch::Kind::choice) return std::nullopt;
-  // FlexFlow's hip_cuda is a choice of CUDA too.
-  return value == entry.text || ends_with(value, std::string("_") + to_string(entry.feature.check));
-}
-
 class BuildPlanner {
  public:
-  BuildPlanner(const Project& project, const Examination& seen) : project_(project), seen_(seen) {
-    for (const Switch& entry : project.switches) {
-      if (entry.feature == feature::infiniband ||
-          seen.report.backends.count(entry.feature.check) != 0)
-        switches_.push_back(entry);
-    }
-  }
+  BuildPlanner(const Project& project, const Examination& seen) : project_(project), seen_(seen) {}
 
   BuildPlan plan() {
     plan_.reads = project_.reads;
     plan_.succeeds = seen_.report.requirements_met;
     decide_infiniband();
-    for (const Check check : project_.backends()) decide_backend(check);
-    apply_users_choices();
-    explain_obstacles();
-    remark_if_no_backend();
+    if constexpr (is_compiled(CheckInfo::Part::backends)) choose_backends(project_, seen_, plan_);
     pass_on_findings();
-    for (const Switch& entry : switches_) assign(entry);
-    for (const Check check : project_.backends()) {
-      if (is_on({check})) plan_.backends_on.push_back(check);
+    for (const Switch& entry : project_.switches) {
+      if (entry.feature == feature::infiniband ||
+          seen_.report.backends.count(entry.feature.check) != 0)
+        assign(entry);
     }
     return std::move(plan_);
   }
@@ -61,13 +40,13 @@ class BuildPlanner {
   void remark(const std::string& text) { plan_.remarks.push_back(text); }
 
   [[nodiscard]] bool is_on(Feature feature) const {
-    return on_.count(feature) != 0 && on_.count(feature.whole()) != 0;
+    return feature == feature::infiniband ? has_infiniband_ : has(plan_.features_on, feature);
   }
 
   void decide_infiniband() {
     const Report& report = seen_.report;
     const auto is_for_it = [](const Switch& entry) { return entry.feature == feature::infiniband; };
-    if (std::none_of(switches_.begin(), switches_.end(), is_for_it)) return;
+    if (!any_passes(project_.switches, is_for_it)) return;
     if (!report.enabled || !report.verbs) {
       // Where it is undecided or an error, the report's own explanation is shown.
       if (report.mode == Mode::automatic && !report.undecided)
@@ -76,76 +55,12 @@ class BuildPlanner {
     }
     const std::string obstacle = verbs_obstacle(project_, *report.verbs);
     if (obstacle.empty()) {
-      on_.insert(feature::infiniband);
+      has_infiniband_ = true;
       return;
     }
     remark(std::string("InfiniBand is off, because ") + project_.name +
            " cannot be given the files that link: " + obstacle);
     if (report.mode == Mode::on) plan_.succeeds = false;
-  }
-
-  void decide_backend(Check check) {
-    if (!seen_.report.passed(check)) return;
-    Fit fit = fit_of(project_, check, seen_);
-    on_.insert({check});
-    on_.merge(fit.parts);
-    for (const auto& entry : fit.obstacles) on_.erase(entry.first);
-    obstacles_.merge(fit.obstacles);
-  }
-
-  /// InfiniBand is not among them, because the mode is the user's setting for that.
-  void apply_users_choices() {
-    Features forced;
-    for (const Switch& entry : switches_) {
-      const auto wish = users_wish(entry, seen_.facts.user[entry.name]);
-      if (!wish || entry.feature == feature::infiniband) continue;
-      if (*wish) {
-        forced.insert(entry.feature);
-      } else {
-        on_.erase(entry.feature);
-        obstacles_.erase(entry.feature);
-      }
-    }
-    on_.insert(forced.begin(), forced.end());
-
-    // A build takes one GPU backend. That is CUDA, unless the user asked for ROCm alone.
-    const bool wants_cuda = forced.count(feature::cuda) != 0;
-    const bool wants_rocm = forced.count(feature::rocm) != 0;
-    const auto pass_over = [&](Feature backend) {
-      on_.erase(backend);
-      obstacles_.erase(backend);
-    };
-    if (wants_rocm && !wants_cuda) pass_over(feature::cuda);
-    if (is_on(feature::cuda)) pass_over(feature::rocm);
-    if (wants_rocm && wants_cuda)
-      remark("rocm is off: you turned on both CUDA and ROCm, and a build takes one");
-  }
-
-  void explain_obstacles() {
-    for (const auto& [feature, obstacles] : obstacles_) {
-      const bool is_part = !feature.part.empty();
-      if (is_part && !is_on(feature.whole())) continue;
-      const std::string name = is_part ? std::string(feature.part) : to_string(feature.check);
-      for (const Obstacle& obstacle : obstacles) {
-        if (is_on(feature)) {
-          plan_.warnings.push_back(name + " is on as you asked, but " + obstacle.text());
-        } else {
-          (obstacle.is_finding ? plan_.warnings : plan_.remarks)
-              .push_back(name + " is off: " + obstacle.text());
-        }
-      }
-    }
-  }
-
-  void remark_if_no_backend() {
-    Strings titles;
-    bool has_backend = false;
-    for (const Check check : project_.backends()) {
-      titles.emplace_back(backend_info(check).title);
-      has_backend = has_backend || is_on({check});
-    }
-    if (project_.needs_a_backend && !has_backend)
-      remark(project_.name + (" will not build without " + join(titles, " or ")));
   }
 
   void pass_on_findings() {
@@ -164,20 +79,17 @@ class BuildPlanner {
     }
   }
 
-  [[nodiscard]] std::optional<std::string> value_of(const Switch& entry) const {
+  /// Empty if the switch is left out. It is not for the kind `when_off`, whose value may be empty.
+  [[nodiscard]] std::string value_of(const Switch& entry) const {
     const bool on = is_on(entry.feature);
     if (entry.kind == Switch::Kind::toggle) {
       if (project_.reads == Project::Reads::environment) return on ? "1" : "0";
       return on ? "ON" : "OFF";
     }
+    if (!on) return {};
     const std::string& users = seen_.facts.user[entry.name];
-    if (entry.kind == Switch::Kind::when_off) {
-      return on ? std::nullopt : std::optional(or_else(users, entry.text));
-    }
-    if (!on) return std::nullopt;
-    const std::string ours = entry.fact == nullptr ? entry.text : entry.fact(seen_, entry.feature);
-    if (ours.empty()) return std::nullopt;
-    if (entry.kind == Switch::Kind::proved) return ours;
+    std::string ours = entry.fact == nullptr ? entry.text : entry.fact(seen_, entry.feature);
+    if (ours.empty() || entry.kind == Switch::Kind::proved) return ours;
     if (entry.kind != Switch::Kind::path_list) return or_else(users, ours);
 
     const char* separator = starts_with(entry.name, "CMAKE_") ? ";" : ":";
@@ -187,18 +99,18 @@ class BuildPlanner {
   }
 
   void assign(const Switch& entry) {
-    const auto value = value_of(entry);
-    if (!value) return;
-    if (contains(*value, "\n"))
+    const bool is_for_off = entry.kind == Switch::Kind::when_off;
+    const std::string value =
+        is_for_off ? or_else(seen_.facts.user[entry.name], entry.text) : value_of(entry);
+    if (is_for_off ? is_on(entry.feature) : value.empty()) return;
+    if (contains(value, "\n"))
       return remark(std::string(entry.name) + " is left out: its value has a line break");
-    plan_.switches.push_back({entry.name, *value});
+    plan_.switches.push_back({entry.name, value});
   }
 
   const Project& project_;
   const Examination& seen_;
-  std::vector<Switch> switches_;
-  Features on_;
-  std::map<Feature, std::vector<Obstacle>> obstacles_;
+  bool has_infiniband_ = false;
   BuildPlan plan_;
 };
 

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "plan/projects.h"
+#include "plan/project.h"
 
 namespace ibdetect {
 
@@ -15,9 +15,9 @@ struct BuildPlan {
   };
   Project::Reads reads = Project::Reads::definitions;
   std::vector<Assignment> switches;
-  std::vector<Check> backends_on;  ///< the backends whose switch is on
-  Strings remarks;                 ///< why a switch is off, and what else its user should know
-  Strings warnings;                ///< why the result may not run where it is meant to
+  std::vector<Feature> features_on;  ///< the backends and their parts that are on
+  Strings remarks;                   ///< why a switch is off, and what else its user should know
+  Strings warnings;                  ///< why the result may not run where it is meant to
   /// False if a required check did not pass, or if mode `on` cannot be honoured.
   bool succeeds = true;
 };

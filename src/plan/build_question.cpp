@@ -1,7 +1,7 @@
 #include "plan/build_question.h"
 
 #include "ibdetect/detect.h"
-#include "plan/projects.h"
+#include "plan/project.h"
 #include "support/path.h"
 
 namespace ibdetect {
@@ -83,9 +83,9 @@ void read_search_paths(const PackageQuestion& question, BuildContext& build) {
 Strings component_names() {
   Strings names;
   for (const CheckInfo& info : check_table) {
-    if (is_component(info.check)) names.emplace_back(info.name);
+    if (is_component(info.check)) names.push_back(info.name);
   }
-  names.emplace_back(link_component);
+  names.push_back(link_component);
   return names;
 }
 
@@ -97,7 +97,7 @@ Strings package_variables() {
   Strings more = split(search_variables, " ");
   for (const ContextVariable& variable : context_variables)
     append(more, split(variable.names, " "));
-  append(more, find_project("gloo").variables());
+  append(more, gloo_project().variables());
   for (const std::string& name : more) add_once(names, name);
   return names;
 }
@@ -156,8 +156,9 @@ Settings PackageQuestion::settings() const {
     const bool required = is_in(list("required")) || has(components(), still_required(info.check));
     (required ? settings.require : settings.with).push_back(info.check);
   }
+  settings.purpose = Purpose::configure;
   settings.traffic_program = first("traffic_program");
-  settings.plan_variables = find_project("gloo").variables();
+  settings.plan_variables = gloo_project().variables();
   if (settings.sysroot.empty())
     settings.sysroot = from_source_dir(*this, first("CMAKE_SYSROOT_LINK CMAKE_SYSROOT"));
 

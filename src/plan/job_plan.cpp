@@ -1,7 +1,7 @@
 #include "plan/job_plan.h"
 
 #include "model/findings.h"
-#include "verdict/wishes.h"
+#include "verdict/jobs/wishes.h"
 
 namespace ibdetect {
 namespace {

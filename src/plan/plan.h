@@ -2,6 +2,7 @@
 
 #include "plan/build_plan.h"
 #include "plan/job_plan.h"
+#include "plan/projects.h"
 
 namespace ibdetect {
 

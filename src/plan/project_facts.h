@@ -1,6 +1,6 @@
 #pragma once
 
-#include "plan/projects.h"
+#include "plan/project.h"
 
 // The values that the projects' switches take. Each is a Fact.
 namespace ibdetect::fact {
@@ -49,5 +49,7 @@ Strings cuda_architectures_from(const Examination& seen, const std::string& olde
 
 /// Whether the part has headers and a library, at paths that a build can be given.
 bool is_whole(const Part& part);
+/// A backend's part, or an empty one if it is missing or not whole.
+Part whole_part(const Examination& seen, Feature feature);
 
 }  // namespace ibdetect::fact

@@ -5,22 +5,7 @@
 
 namespace ibdetect {
 
-std::vector<Check> Project::backends() const {
-  std::vector<Check> checks;
-  for (const Switch& entry : switches) {
-    const Check check = entry.feature.check;
-    if (check != feature::infiniband.check && !has(checks, check)) checks.push_back(check);
-  }
-  return checks;
-}
-
-Strings Project::variables() const {
-  Strings names = {"CMAKE_PREFIX_PATH", "CONDA_PREFIX", "CMAKE_CUDA_FLAGS"};
-  for (const Switch& entry : switches) add_once(names, entry.name);
-  return names;
-}
-
-const std::vector<Project>& known_projects() {
+std::initializer_list<Project> known_projects() {
   using namespace feature;
   constexpr auto proved = Switch::Kind::proved;
   constexpr auto value = Switch::Kind::value;
@@ -29,32 +14,9 @@ const std::vector<Project>& known_projects() {
   constexpr auto path_list = Switch::Kind::path_list;
   constexpr auto any_name = Need::Kind::any_name;
   constexpr auto optional = Need::Kind::optional;
-  // A toolkit's root is `proved`, so that the compiler and the libraries come from one toolkit. The
-  // user's own roots and compiler have chosen that toolkit already.
   // clang-format off
-  static const std::vector<Project> projects = {
-    {"gloo", Project::Reads::definitions, {
-      {"USE_IBVERBS", infiniband},
-      {"IBVERBS_INCLUDE_DIRS", infiniband, proved, fact::include_dir},
-      {"IBVERBS_LIBRARIES", infiniband, proved, fact::library},
-      {"USE_CUDA", cuda},
-      {"GLOO_USE_CUDA_TOOLKIT", cuda, value, nullptr, "ON"},
-      {"CUDAToolkit_ROOT", cuda, proved, fact::root},
-      {"CMAKE_CUDA_COMPILER", cuda, value, fact::compiler},
-      {"CMAKE_CUDA_ARCHITECTURES", cuda, value, fact::architectures},
-      {"USE_NCCL", nccl},
-      {"NCCL_INCLUDE_DIR", nccl, value, fact::include_dir},
-      {"NCCL_LIBRARY", nccl, value, fact::library},
-      {"USE_ROCM", rocm},
-      {"hip_ROOT", rocm, value, fact::root},
-      {"CMAKE_HIP_COMPILER", rocm, value, fact::hip_clang},
-      {"CMAKE_HIP_COMPILER_ROCM_ROOT", rocm, value, fact::root},
-      {"CMAKE_HIP_ARCHITECTURES", rocm, value, fact::architectures},
-      {"GLOO_ROCM_ARCH", rocm, value, fact::architectures},
-      {"USE_RCCL", rccl},
-      {"RCCL_INCLUDE_DIR", rccl, value, fact::include_dir},
-      {"RCCL_LIB_PATH", rccl, value, fact::library},
-    }, /*needs=*/{{cudart}, {hipcc}, {hip_language}}},
+  static const std::initializer_list<Project> projects = {
+    gloo_project(),
     {"pytorch", Project::Reads::environment, {
       {"USE_GLOO_IBVERBS", infiniband},
       {"CMAKE_INCLUDE_PATH", infiniband, path_list, fact::uncommon_include_dir},

@@ -64,7 +64,7 @@ Strings option_values(const Strings& words, const Strings& names) {
 /// our paths. So that compiler is asked directly, with the flags that nvcc would pass on.
 Strings without_nvcc(Host& host, const Strings& command) {
   const auto is_nvcc = [](const std::string& word) { return name_of(word) == "nvcc"; };
-  if (std::none_of(command.begin(), command.end(), is_nvcc)) return command;
+  if (!any_passes(command, is_nvcc)) return command;
   Strings direct = find_command(host, nvcc_host_compiler(host, command));
   if (direct.empty()) return direct;
   for (const std::string& flags : option_values(command, {"-Xcompiler", "--compiler-options"}))
@@ -134,7 +134,7 @@ bool may_be_cross(const Compiler& compiler) {
     return contains(name_of(word), "-linux") || contains(word, "-target");
   };
   return compiler.cross || !compiler.sysroot.empty() ||
-         std::any_of(compiler.command.begin(), compiler.command.end(), names_a_target);
+         any_passes(compiler.command, names_a_target);
 }
 
 bool is_plainly_native(const Compiler& compiler) {

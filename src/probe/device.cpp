@@ -1,7 +1,6 @@
 #include "probe/devinfo.h"
 #include "probe/elf.h"
 #include "probe/kernel.h"
-#include "probe/platform.h"
 #include "probe/runtime_library.h"
 #include "probe/survey.h"
 
@@ -32,18 +31,6 @@ void probe_device(Survey& survey) {
   machine->runtime = probe_runtime_library(host, survey.search().first_library());
   machine->kernel = probe_kernel(host, machine->devinfo, machine->runtime);
   machine->arch = arch_name(host.system("arch"));
-}
-
-void probe_port(Survey& survey) {
-  survey.probe(Check::device);
-  Machine* machine = survey.machine();
-  if (machine == nullptr) return;
-  machine->memlock = probe_memlock(survey.host);
-  const std::string preset = users_own(machine->environment, variable::device);
-  if (starts_with(preset, "uverbs"))
-    machine->preset_device = survey.host.value("/sys/class/infiniband_verbs/" + preset + "/ibdev");
-  // Which ports a job can use depends on whether it is PyTorch that will drive them.
-  if (survey.settings.starts_jobs()) survey.probe(Check::pytorch);
 }
 
 }  // namespace ibdetect

@@ -64,7 +64,8 @@ class DevinfoParser {
     device_ = nullptr;
     port_ = nullptr;
     if (name.empty() || name.size() > 255 || facts_.devices.size() >= most_devices) return;
-    device_ = &facts_.devices.emplace_back();
+    facts_.devices.push_back({});
+    device_ = &facts_.devices.back();
     device_->name = name;
   }
 
@@ -72,7 +73,8 @@ class DevinfoParser {
     port_ = nullptr;
     const auto number = leading_int(value);
     if (!number || ++ports_ > most_ports) return;
-    port_ = &device_->ports.emplace_back();
+    device_->ports.push_back({});
+    port_ = &device_->ports.back();
     port_->number = *number;
     // Tools from before RoCE print no link layer.
     if (device_->transport == Transport::infiniband) port_->link_layer = LinkLayer::infiniband;
@@ -149,12 +151,25 @@ void distrust_cut_tables(DevinfoFacts& facts) {
   }
 }
 
+/// Of several devices with one name, the first is kept.
+void order_by_name(std::vector<DeviceFacts>& devices) {
+  Strings names;
+  for (const DeviceFacts& device : devices) add_once(names, device.name);
+  sort_naturally(names);
+  std::vector<DeviceFacts> ordered;
+  for (const std::string& name : names) {
+    const auto has_name = [&](const DeviceFacts& device) { return device.name == name; };
+    ordered.push_back(std::move(*first_that(devices, has_name)));
+  }
+  devices.swap(ordered);
+}
+
 }  // namespace
 
 Command devinfo_command(Host& host, const Tool& tool) {
   const auto& [path, library_dir] = tool;
   Strings env = loader_env(host, library_dir);
-  env.emplace_back("IBV_SHOW_WARNINGS=1");
+  env.push_back("IBV_SHOW_WARNINGS=1");
   const std::string key = "devinfo " + path + (library_dir.empty() ? "" : " on " + library_dir);
   return {key, {path, "-v"}, env, false, {}};
 }
@@ -175,11 +190,7 @@ DevinfoFacts parse_devinfo(const Process& run) {
   if (crashed) parser.distrust_last_port();
   distrust_cut_tables(facts);
 
-  auto& devices = facts.devices;
-  std::sort(devices.begin(), devices.end(),
-            [](const auto& a, const auto& b) { return natural_less(a.name, b.name); });
-  const auto same_name = [](const auto& a, const auto& b) { return a.name == b.name; };
-  devices.erase(std::unique(devices.begin(), devices.end(), same_name), devices.end());
+  order_by_name(facts.devices);
   return facts;
 }
 

@@ -5,6 +5,8 @@
 namespace ibdetect {
 namespace {
 
+constexpr int no_cause = 100;
+
 /// A line of -H's list of headers, or source text that a message quotes.
 bool is_quotation(std::string_view line) {
   const std::size_t past_number = line.find_first_not_of("0123456789 ");
@@ -60,46 +62,44 @@ Diagnostics::Line Diagnostics::read_line(std::string_view text, const Strings& f
 
 Diagnostics::Diagnostics(const Process& run, const Strings& folders) {
   Strings longest_first = folders;
-  std::sort(longest_first.rbegin(), longest_first.rend());
+  sort_naturally(longest_first);
+  std::reverse(longest_first.begin(), longest_first.end());
+  int best_rank = no_cause;
   for (std::string_view rest = run.err; !rest.empty();) {
     const std::string_view text = next_line(rest);
-    if (!is_quotation(text) && !ends_with(text, "':"))
-      lines_.push_back(read_line(text, longest_first));
+    if (is_quotation(text) || ends_with(text, "':")) continue;
+    const Line line = read_line(text, longest_first);
+    if (!line.is_about_source) tools_words_ += line.words + "\n";
+    linker_spoke_ = linker_spoke_ || line.is_from_linker;
+    const int rank = rank_as_cause(line);
+    if (rank >= best_rank) continue;
+    best_rank = rank;
+    cause_ = line;
   }
-  choose_cause(run);
-}
-
-void Diagnostics::choose_cause(const Process& run) {
-  const auto take_first = [&](auto fits) {
-    const auto found = std::find_if(lines_.begin(), lines_.end(), fits);
-    if (cause_.text.empty() && found != lines_.end()) cause_ = *found;
-  };
-  take_first(
-      [](const Line& line) { return line.is_about_source && contains(line.words, "error"); });
-  for (const char* sign : {"No space left", "quota exceeded", "not found (try", "undefined ",
-                           "file truncated", "not recognized"}) {
-    take_first([&](const Line& line) { return contains(line.words, sign); });
-  }
-  take_first([](const Line& line) { return line.is_from_linker; });
-  take_first([](const Line& line) { return contains(line.words, "error"); });
   const std::string end = run.ending == Ending::signalled ? "killed by signal " : "exit status ";
   cause_.text = or_else(cause_.text, or_else(excerpt(run.err), end + std::to_string(run.code)));
 }
 
-bool Diagnostics::says_any(std::initializer_list<std::string_view> phrases) const {
-  for (const Line& line : lines_) {
-    for (const std::string_view phrase : phrases) {
-      if (!line.is_about_source && contains(line.words, phrase)) return true;
-    }
+int Diagnostics::rank_as_cause(const Line& line) {
+  const bool is_error = contains(line.words, "error");
+  if (line.is_about_source && is_error) return 0;
+  int rank = 1;
+  for (const char* sign : {"No space left", "quota exceeded", "not found (try", "undefined ",
+                           "file truncated", "not recognized"}) {
+    if (contains(line.words, sign)) return rank;
+    ++rank;
   }
-  return false;
+  if (line.is_from_linker) return rank;
+  return is_error ? rank + 1 : no_cause;
+}
+
+bool Diagnostics::says_any(std::initializer_list<std::string_view> phrases) const {
+  return any_passes(phrases,
+                    [&](std::string_view phrase) { return contains(tools_words_, phrase); });
 }
 
 bool Diagnostics::linker_failed() const {
-  if (cause_.is_about_source) return false;
-  return says_any({"linker command failed"}) ||
-         std::any_of(lines_.begin(), lines_.end(),
-                     [](const Line& line) { return line.is_from_linker; });
+  return !cause_.is_about_source && (linker_spoke_ || says_any({"linker command failed"}));
 }
 
 bool Diagnostics::ran_short() const {

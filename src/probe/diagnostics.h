@@ -1,7 +1,6 @@
 #pragma once
 
 #include <string>
-#include <vector>
 
 #include "host/host.h"
 
@@ -34,9 +33,11 @@ class Diagnostics {
     bool is_from_linker = false;
   };
   static Line read_line(std::string_view text, const Strings& folders);
-  void choose_cause(const Process& run);
+  /// The line with the lowest rank names the cause best.
+  static int rank_as_cause(const Line& line);
 
-  std::vector<Line> lines_;
+  std::string tools_words_;  ///< those of every line that is not about the source, a line each
+  bool linker_spoke_ = false;
   Line cause_;
 };
 

@@ -1,6 +1,6 @@
 #include "probe/elf.h"
 
-#include <algorithm>
+#include "support/text.h"
 
 namespace ibdetect {
 
@@ -40,15 +40,6 @@ std::string elf_arch(std::string_view head) {
 bool is_foreign(std::string_view head, const std::string& arch) {
   const std::string found = elf_arch(head);
   return !found.empty() && found != arch && !starts_with(found, "ELF machine");
-}
-
-bool is_library(Host& host, const std::string& path, const std::string& arch) {
-  if (!host.is_file(path)) return false;
-  const std::string head = host.ask(Query::head, path).text;
-  if (!elf_arch(head).empty()) return !is_foreign(head, arch);
-  const Strings openings = {"!<arch>", "!<thin>", "/*", "INPUT", "GROUP", "OUTPUT_FORMAT"};
-  return std::any_of(openings.begin(), openings.end(),
-                     [&](const std::string& opening) { return starts_with(trim(head), opening); });
 }
 
 }  // namespace ibdetect

@@ -3,8 +3,6 @@
 #include <string>
 #include <string_view>
 
-#include "host/host.h"
-
 namespace ibdetect {
 
 /// One name for an architecture, given a uname machine or a compiler's triple.
@@ -15,8 +13,4 @@ std::string multiarch_name(const std::string& arch);
 /// The architecture of the ELF file that starts with `head`; empty for any other file.
 std::string elf_arch(std::string_view head);
 bool is_foreign(std::string_view head, const std::string& arch);
-/// Whether the file starts as something that a linker for `arch` takes: an ELF file, an archive or
-/// a linker script. What a failed copy leaves, such as an empty file or a pointer, does not.
-bool is_library(Host& host, const std::string& path, const std::string& arch);
-
 }  // namespace ibdetect

@@ -6,8 +6,6 @@
 namespace ibdetect {
 namespace {
 
-std::string device_dir(const std::string& name) { return "/sys/class/infiniband/" + name; }
-
 void read_gid_table(Host& host, const std::string& dir, PortFacts& facts) {
   const Strings entries = host.list(dir + "/gids");
   bool readable = !entries.empty();
@@ -34,7 +32,7 @@ void read_gid_versions(Host& host, const std::string& dir, std::vector<Gid>& gid
     }
     kept.push_back(gid);
   }
-  gids = std::move(kept);
+  gids.swap(kept);
 }
 
 std::string interface_of_port(Host& host, const std::string& device, const std::string& dir) {
@@ -76,7 +74,7 @@ void add_unprinted_ports(Host& host, DeviceFacts& device) {
     facts.number = leading_int(entry).value_or(0);
     if (facts.number <= printed) continue;
     facts.link_layer = parse_link_layer(host.value(dir + "/link_layer"));
-    device.ports.push_back(facts);
+    device.ports.push_back(std::move(facts));
   }
 }
 
@@ -93,8 +91,7 @@ bool manages_switches(Host& host, const DeviceFacts& device) {
     return port.link_layer == LinkLayer::infiniband &&
            port.rate_gbps.value_or(0) <= management_gbps;
   };
-  if ((device.part != 0 && device.part < connectx_7) ||
-      !std::all_of(device.ports.begin(), device.ports.end(), is_like_one))
+  if ((device.part != 0 && device.part < connectx_7) || !all_pass(device.ports, is_like_one))
     return false;
   return !host.search(device_dir(device.name) + "/device/vpd", {"SMDL=SW_MNG"}).empty();
 }
@@ -150,6 +147,8 @@ std::vector<IdleAdapter> find_idle_adapters(Host& host, bool any_device) {
 
 }  // namespace
 
+std::string device_dir(const std::string& name) { return "/sys/class/infiniband/" + name; }
+
 std::string port_dir(const std::string& device, int port) {
   return device_dir(device) + "/ports/" + std::to_string(port);
 }
@@ -162,7 +161,7 @@ void complete_from_sysfs(Host& host, DevinfoFacts& devinfo) {
     const auto is_waiting = [](const PortFacts& port) {
       return port.state == PortState::init || port.state == PortState::armed;
     };
-    if (std::any_of(device.ports.begin(), device.ports.end(), is_waiting))
+    if (any_passes(device.ports, is_waiting))
       device.driver = bound_driver(host, device_dir(device.name) + "/device");
   }
 }
@@ -173,11 +172,8 @@ KernelFacts probe_kernel(Host& host, const DevinfoFacts& devinfo, const RuntimeL
   facts.devices = split(listing.text, "\n");
   facts.known = listing.ok() || listing.outcome == Outcome::absent;
   for (const std::string& name : facts.devices) {
-    const auto printed = std::lower_bound(
-        devinfo.devices.begin(), devinfo.devices.end(), name,
-        [](const DeviceFacts& device, const auto& key) { return natural_less(device.name, key); });
-    if (printed != devinfo.devices.end() && printed->name == name) continue;
-    facts.dropped.emplace_back().name = name;
+    const auto has_name = [&](const DeviceFacts& device) { return device.name == name; };
+    if (!any_passes(devinfo.devices, has_name)) facts.dropped.emplace_back().name = name;
   }
   if (!facts.dropped.empty()) explain_dropped(host, facts);
   if (!facts.dropped.empty() && !runtime.real_path.empty()) {
@@ -189,16 +185,6 @@ KernelFacts probe_kernel(Host& host, const DevinfoFacts& devinfo, const RuntimeL
     facts.is_namespaced =
         has(Strings{"N", "0"}, host.value("/sys/module/ib_core/parameters/netns_mode"));
   return facts;
-}
-
-PciPlace pci_place(Host& host, const std::string& sysfs_dir) {
-  return {host.real_path(sysfs_dir), host.value(sysfs_dir + "/numa_node")};
-}
-
-void locate_devices(Host& host, DevinfoFacts& devinfo) {
-  for (DeviceFacts& device : devinfo.devices) {
-    device.place = pci_place(host, device_dir(device.name) + "/device");
-  }
 }
 
 }  // namespace ibdetect

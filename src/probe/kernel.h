@@ -5,16 +5,13 @@
 // What sysfs and /dev add to the output of ibv_devinfo.
 namespace ibdetect {
 
-/// The folder of a port in sysfs.
+// The folders of a device and of a port in sysfs.
+std::string device_dir(const std::string& name);
 std::string port_dir(const std::string& device, int port);
 
 /// Adds the true rates, the partitions, and the ports and GIDs that ibv_devinfo left out.
 void complete_from_sysfs(Host& host, DevinfoFacts& devinfo);
 
 KernelFacts probe_kernel(Host& host, const DevinfoFacts& devinfo, const RuntimeLibrary& runtime);
-
-/// The place of the PCI device that `sysfs_dir` is, or links to.
-PciPlace pci_place(Host& host, const std::string& sysfs_dir);
-void locate_devices(Host& host, DevinfoFacts& devinfo);
 
 }  // namespace ibdetect

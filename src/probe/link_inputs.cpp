@@ -5,6 +5,12 @@
 namespace ibdetect {
 namespace {
 
+void add(Inputs& inputs, const std::string& path) { inputs[path]; }
+
+void add_all(Inputs& inputs, const Strings& paths) {
+  for (const std::string& path : paths) add(inputs, path);
+}
+
 bool is_compiled_program(Host& host, const std::string& path) {
   return starts_with(host.ask(Query::head, path).text, "\177ELF");
 }
@@ -17,7 +23,7 @@ bool has_entry(Host& host, const std::string& path) {
 /// An empty entry of such a list is the working directory.
 Strings folders_in(const std::string& list) {
   Strings folders = split(list, ":");
-  if (!list.empty() && contains(":" + list + ":", "::")) folders.emplace_back(".");
+  if (!list.empty() && contains(":" + list + ":", "::")) folders.push_back(".");
   return folders;
 }
 
@@ -95,54 +101,56 @@ struct Trace {
 
 /// Adds whatever lies on the way from each include folder to a header of the same name. The trace
 /// does not say how a header was spelt, so its last one, two and three components are each tried.
-void add_rival_headers(Host& host, const Trace& trace, PathSet& inputs) {
-  PathSet names = {"stdc-predef.h"};  // gcc reads it unasked, and -H leaves it out
+void add_rival_headers(Host& host, const Trace& trace, Inputs& inputs) {
+  Strings names = {"stdc-predef.h"};  // gcc reads it unasked, and -H leaves it out
   for (const std::string& header : trace.headers) {
-    const Strings parts = split(header, "/");
-    for (std::size_t count = 1; count <= std::min<std::size_t>(3, parts.size()); ++count)
-      names.insert(
-          join(Strings(parts.end() - static_cast<std::ptrdiff_t>(count), parts.end()), "/"));
+    std::size_t slash = header.size();
+    for (int count = 1; count <= 3 && slash != 0 && slash != std::string::npos; ++count) {
+      slash = header.rfind('/', slash - 1);
+      add_once(names, header.substr(slash + 1));
+    }
   }
   for (const std::string& dir : trace.include_dirs) {
-    inputs.insert(dir);
+    add(inputs, dir);
     const Strings listed = host.list(dir);
-    const PathSet entries(listed.begin(), listed.end());
+
     for (const std::string& name : names) {
-      if (entries.count(name.substr(0, name.find('/'))) == 0) continue;
+      if (!has(listed, name.substr(0, name.find('/')))) continue;
       std::string path = dir;
       for (const std::string& part : split(name, "/")) {
         path = join_path(path, part);
         if (inputs.count(path) == 0 && !has_entry(host, path)) break;
-        inputs.insert(path);
+        add(inputs, path);
       }
     }
   }
 }
 
 /// lld does not name the paths at which it found nothing.
-void add_rival_libraries(Host& host, const Trace& trace, PathSet& inputs) {
-  PathSet names;
+void add_rival_libraries(Host& host, const Trace& trace, Inputs& inputs) {
+  Strings names;
   for (const std::string& file : trace.opened) {
     const std::string name = name_of(file);
     const std::string stem = name.substr(0, name.find('.'));
-    if (starts_with(name, "lib")) names.insert({name, stem + ".so", stem + ".a"});
+    if (!starts_with(name, "lib")) continue;
+    for (const std::string& rival : {name, stem + ".so", stem + ".a"}) add_once(names, rival);
   }
   for (const std::string& dir : trace.library_dirs) {
-    inputs.insert(dir);
+    add(inputs, dir);
     if (trace.names_failures) continue;
     for (const std::string& name : names) {
-      if (has_entry(host, join_path(dir, name))) inputs.insert(join_path(dir, name));
+      if (has_entry(host, join_path(dir, name))) add(inputs, join_path(dir, name));
     }
   }
 }
 
 /// Any part of a flag may name a file, as in -Wl,--version-script=FILE or -BFOLDER.
-void add_named_by_flags(const Strings& argv, PathSet& inputs) {
+void add_named_by_flags(const Strings& argv, Inputs& inputs) {
   for (const std::string& word : argv) {
     if (contains(word, "prefix-map=") || starts_with(word, "<scratch>")) continue;
     for (const std::string& part : split(word, ",=")) {
-      if (part[0] != '-') inputs.insert(part);
-      if (has(Strings{"-B", "-L", "-T"}, part.substr(0, 2))) inputs.insert(part.substr(2));
+      if (part[0] != '-') add(inputs, part);
+      if (has(Strings{"-B", "-L", "-T"}, part.substr(0, 2))) add(inputs, part.substr(2));
     }
   }
 }
@@ -160,13 +168,12 @@ bool names_its_inputs(Host& host, const Strings& argv) {
   const bool is_driver = contains(name, "-gcc") || contains(name, "-g++") ||
                          contains(name, "-clang") || ends_with(name, "-c++") ||
                          ends_with(name, "-cc");
-  return is_driver && is_compiled_program(host, argv[0]) &&
-         std::none_of(argv.begin(), argv.end(), hides_inputs);
+  return is_driver && is_compiled_program(host, argv[0]) && !any_passes(argv, hides_inputs);
 }
 
 Command search_dirs_command(Command command) {
   command.key = "search-dirs";
-  command.argv.emplace_back("-print-search-dirs");
+  command.argv.push_back("-print-search-dirs");
   return command;
 }
 
@@ -176,47 +183,47 @@ Command traced_command(Command command) {
   return command;
 }
 
-std::optional<PathSet> toolchain_inputs(Host& host, const Process& search_dirs) {
+bool add_toolchain_inputs(Host& host, const Process& search_dirs, Inputs& inputs) {
   const auto listed = [&](std::string_view title) {
     std::string_view rest = after(search_dirs.out, title);
     return split(next_line(rest), ":");
   };
   Strings program_dirs = listed("programs: =");
   Strings library_dirs = listed("libraries: =");
-  if (!search_dirs.succeeded() || library_dirs.empty()) return std::nullopt;
+  if (!search_dirs.succeeded() || library_dirs.empty()) return false;
   append(program_dirs, folders_in(host.env("PATH")));
   for (const char* variable :
        {"LIBRARY_PATH", "LD_LIBRARY_PATH", "LD_RUN_PATH", "LD_PRELOAD", "COMPILER_PATH"})
     append(library_dirs, folders_in(host.env(variable)));
 
-  PathSet inputs = {"/etc/ld.so.cache", "/etc/ld.so.conf", "/etc/ld.so.conf.d", "/opt/rh"};
-  for (const std::string& file : host.newest_first("/etc/ld.so.conf.d", "")) inputs.insert(file);
+  add_all(inputs, {"/etc/ld.so.cache", "/etc/ld.so.conf", "/etc/ld.so.conf.d", "/opt/rh"});
+  add_all(inputs, host.newest_first("/etc/ld.so.conf.d", ""));
   for (const std::string& dir : library_dirs) {
-    inputs.insert(dir);
+    add(inputs, dir);
     // clang takes the newest gcc that it finds in PREFIX/lib/gcc/TARGET/.
     if (name_of(parent_of(parent_of(dir))) == "gcc")
-      inputs.insert({parent_of(dir), parent_of(parent_of(dir))});
+      add_all(inputs, {parent_of(dir), parent_of(parent_of(dir))});
   }
   for (const std::string& dir : program_dirs) {
-    inputs.insert(dir);
+    add(inputs, dir);
     if (!host.is_dir(dir)) continue;
     for (const char* name : {"cc1", "as", "collect2", "real-ld", "collect-ld", "ld", "ld.bfd",
                              "ld.gold", "ld.lld", "lto1", "lto-wrapper", "liblto_plugin.so"}) {
       const std::string path = join_path(dir, name);
       if (!has_entry(host, path)) continue;
-      if (host.is_file(path) && !is_compiled_program(host, path)) return std::nullopt;
-      inputs.insert(path);
+      if (host.is_file(path) && !is_compiled_program(host, path)) return false;
+      add(inputs, path);
     }
   }
-  return inputs;
+  return true;
 }
 
-std::optional<PathSet> run_inputs(Host& host, const Strings& argv, const Process& run) {
+bool add_run_inputs(Host& host, const Strings& argv, const Process& run, Inputs& inputs) {
   constexpr std::size_t surely_whole = std::size_t{200} << 10;  // a child's output is cut later
   // A configuration file may include others, and "! " marks a precompiled header.
   if (run.err.size() > surely_whole || run.out.size() > 16 * surely_whole ||
       contains(run.err, "Configuration file: ") || contains(run.err, "\n! ")) {
-    return std::nullopt;
+    return false;
   }
   Trace trace;
   trace.read(run.err);
@@ -224,26 +231,25 @@ std::optional<PathSet> run_inputs(Host& host, const Strings& argv, const Process
   const bool is_complete =
       has(argv, "-###") ||
       !(trace.headers.empty() || trace.include_dirs.empty() || trace.opened.empty());
-  if (trace.programs.empty() || !is_complete) return std::nullopt;
+  if (trace.programs.empty() || !is_complete) return false;
 
-  PathSet inputs(trace.mentioned.begin(), trace.mentioned.end());
+  add_all(inputs, trace.mentioned);
   for (const std::string& program : trace.programs) {
-    if (!is_compiled_program(host, program)) return std::nullopt;
-    inputs.insert({program, parent_of(parent_of(host.real_path(program))) + "/lib"});
+    if (!is_compiled_program(host, program)) return false;
+    add_all(inputs, {program, parent_of(parent_of(host.real_path(program))) + "/lib"});
   }
   for (const Strings* files : {&trace.headers, &trace.opened}) {
     for (const std::string& file : *files) {
       if (contains(file, "<scratch>") || starts_with(name_of(parent_of(file)), "ib-detect."))
         continue;
-      if (inputs.insert(file).second && !host.exists(file))
-        return std::nullopt;  // misread, or gone
-      inputs.insert(parent_of(file));
+      if (!host.exists(file)) return false;  // misread, or gone
+      add_all(inputs, {file, parent_of(file)});
     }
   }
   add_named_by_flags(argv, inputs);
   add_rival_headers(host, trace, inputs);
   add_rival_libraries(host, trace, inputs);
-  return inputs;
+  return true;
 }
 
 }  // namespace ibdetect

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <optional>
-
 #include "host/kept_runs.h"
 
 // The files and folders on which a compiler's answer rests: those that it read, and those that
@@ -17,9 +15,9 @@ Command search_dirs_command(Command command);
 /// The same command, asked to name every file that it opens. It must have -H already.
 Command traced_command(Command command);
 
-// Each of these gives nothing if some input may be missing from the list.
-std::optional<PathSet> toolchain_inputs(Host& host, const Process& search_dirs);
+// Each of these adds to `inputs`, and is false if some input may still be missing.
+bool add_toolchain_inputs(Host& host, const Process& search_dirs, Inputs& inputs);
 /// `run` is that of traced_command(), or of a command with -###.
-std::optional<PathSet> run_inputs(Host& host, const Strings& argv, const Process& run);
+bool add_run_inputs(Host& host, const Strings& argv, const Process& run, Inputs& inputs);
 
 }  // namespace ibdetect

@@ -13,11 +13,11 @@ constexpr std::string_view symbol_file_prefix = "required-symbol-";
 
 /// A missing number counts as 0, so that 44 and 44.0 are the same release.
 bool is_older_release(const std::string& release, const std::string& minimum) {
-  Strings numbers = split(release, ".");
+  const Strings numbers = split(release, ".");
   const Strings least = split(minimum, ".");
-  numbers.resize(least.size(), "0");
+
   for (std::size_t i = 0; i < least.size(); ++i) {
-    const std::uint64_t number = leading_number(numbers[i]).value_or(0);
+    const std::uint64_t number = i < numbers.size() ? leading_number(numbers[i]).value_or(0) : 0;
     const std::uint64_t wanted = leading_number(least[i]).value_or(UINT64_MAX);
     if (number != wanted) return number < wanted;
   }

@@ -93,23 +93,4 @@ bool is_outside_sysroot(const Compiler& compiler, const std::string& real_path) 
          starts_with(real_path, "/usr/local/lib") || is_within(real_path, "/usr/include");
 }
 
-Strings site_packages(Host& host) {
-  Strings dirs = host.path_list("PYTHONPATH");
-  std::string prefix = host.absolute(or_else(host.env("VIRTUAL_ENV"), host.env("CONDA_PREFIX")));
-  Strings prefixes = {prefix};
-  if (prefix.empty()) {
-    const std::string home = host.absolute(host.env("HOME"));
-    prefix = parent_of(parent_of(host.find_program("python3")));
-    prefixes = {home.empty() ? "" : join_path(home, ".local"), prefix == "/usr" ? "/usr/local" : "",
-                prefix};
-  }
-  for (const std::string& root : prefixes) {
-    if (root.empty()) continue;
-    for (const std::string& python : host.newest_first(join_path(root, "lib"), "python3")) {
-      append(dirs, {python + "/site-packages", python + "/dist-packages"});
-    }
-  }
-  return dirs;
-}
-
 }  // namespace ibdetect

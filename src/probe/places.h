@@ -28,7 +28,4 @@ std::vector<Place> default_library_places(const Compiler& compiler);
 /// True for the build machine's own system files, when the compiler has a sysroot.
 bool is_outside_sysroot(const Compiler& compiler, const std::string& real_path);
 
-/// The active Python's package folders.
-Strings site_packages(Host& host);
-
 }  // namespace ibdetect

@@ -24,20 +24,6 @@ Platform::Launcher find_launcher(Host& host) {
   return Launcher::shell;
 }
 
-Strings status_field(Host& host, const std::string& name) {
-  return split(after(host.lines("/proc/self/status", {name}), name), " \t\n");
-}
-
-/// The kernel honours CAP_IPC_LOCK only in the first user namespace, which maps every id.
-bool may_lock_without_limit(Host& host) {
-  constexpr std::uint64_t cap_ipc_lock = 1U << 14;
-  const Strings mask = status_field(host, "CapEff:");
-  if (mask.empty() || (leading_number("0x" + mask[0]).value_or(0) & cap_ipc_lock) == 0)
-    return false;
-  const Strings map = split(host.value("/proc/self/uid_map"), " \n");
-  return map.empty() || map.back() == "4294967295";
-}
-
 }  // namespace
 
 Platform probe_platform(Host& host) {
@@ -46,11 +32,8 @@ Platform probe_platform(Host& host) {
           !ids.empty() && ids[0] == "0"};
 }
 
-Memlock probe_memlock(Host& host) {
-  const Strings limits = split(host.system("memlock"), " ");
-  if (limits.size() != 2) return {};
-  if (may_lock_without_limit(host)) return {true, {}, {}};
-  return {true, leading_number(limits[0]), leading_number(limits[1])};
+Strings status_field(Host& host, const std::string& name) {
+  return split(after(host.lines("/proc/self/status", {name}), name), " \t\n");
 }
 
 }  // namespace ibdetect

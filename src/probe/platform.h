@@ -5,6 +5,7 @@
 namespace ibdetect {
 
 Platform probe_platform(Host& host);
-Memlock probe_memlock(Host& host);
+/// The words of one line of /proc/self/status, such as "Uid:".
+Strings status_field(Host& host, const std::string& name);
 
 }  // namespace ibdetect

@@ -17,9 +17,8 @@ void Survey::probe(Check check) {
 }
 
 VerbsSearch& Survey::search() {
-  if (!search_) search_.emplace(host, settings, facts.compiler);
-  search_->update();
-  return *search_;
+  search_.update();
+  return search_;
 }
 
 Tool Survey::tool() {
@@ -30,5 +29,21 @@ Tool Survey::tool() {
 }
 
 void probe_build(Survey& survey) { survey.facts.build = survey.search().finish(); }
+
+void Survey::examine(Check check) {
+  probe(check);
+  if (!has(facts.examined, check)) facts.examined.push_back(check);
+}
+
+void Survey::add_this_machine() {
+  std::vector<Machine>(1).swap(facts.machines);
+  Machine& here = facts.machines[0];
+  here.given_devinfo = settings.devinfo;
+  here.timeout = settings.seconds();
+  here.platform = facts.platform;
+  if constexpr (is_compiled(Check::port)) {
+    for (const std::string& name : job_variables()) here.environment.values[name] = host.env(name);
+  }
+}
 
 }  // namespace ibdetect

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <vector>
 
 #include "model/facts.h"
@@ -11,10 +10,14 @@ namespace ibdetect {
 /// One look at one host. Each check's probe adds to `facts`, and asks here for what several share.
 class Survey {
  public:
-  Survey(Host& examined_host, const Settings& question) : host(examined_host), settings(question) {}
+  Survey(Host& examined_host, const Settings& question, Facts& gathered)
+      : host(examined_host), settings(question), facts(gathered) {}
 
   /// Runs the check's probe, unless it has run already.
   void probe(Check check);
+  /// As probe(), and marks the check as one that can be judged.
+  void examine(Check check);
+  void add_this_machine();
   /// Null where this host's hardware does not matter, as in a cross build.
   Machine* machine() { return facts.machines.empty() ? nullptr : facts.machines.data(); }
   VerbsSearch& search();
@@ -23,10 +26,10 @@ class Survey {
 
   Host& host;
   const Settings& settings;
-  Facts facts;
+  Facts& facts;
 
  private:
-  std::optional<VerbsSearch> search_;
+  VerbsSearch search_{host, settings, facts.compiler};
   std::vector<Check> probed_;
 };
 

@@ -1,8 +1,7 @@
 #include "probe/verbs_search.h"
 
-#include <set>
-
-#include "probe/companions.h"
+#include "model/checks.h"
+#include "probe/companions/companions.h"
 #include "probe/compiler.h"
 #include "probe/diagnostics.h"
 #include "probe/link_test.h"
@@ -14,22 +13,17 @@ namespace ibdetect {
 namespace {
 
 using Fate = Candidate::Fate;
-using Obstacle = BuildFacts::Obstacle;
+
+constexpr bool has_companions = is_compiled(CheckInfo::Part::companions);
 
 void note_obstacle(const Process& run, BuildFacts& facts) {
-  facts.obstacle = run.ending == Ending::timed_out    ? Obstacle::compiler_timeout
-                   : run.ending == Ending::unrecorded ? Obstacle::no_evidence
-                                                      : Obstacle::compiler_failed;
+  facts.obstacle = run.ending == Ending::timed_out    ? BuildFacts::Obstacle::compiler_timeout
+                   : run.ending == Ending::unrecorded ? BuildFacts::Obstacle::no_evidence
+                                                      : BuildFacts::Obstacle::compiler_failed;
   facts.obstacle_detail = Diagnostics(run, {}).cause();
 }
 
 }  // namespace
-
-VerbsSearch::VerbsSearch(Host& host, const Settings& settings, const Compiler& compiler)
-    : host_(host), settings_(settings), compiler_(compiler) {
-  // Unless it is pointed elsewhere, pkg-config names the build machine's own library.
-  asks_pkg_config_ = host.env_set("PKG_CONFIG_LIBDIR") || host.env_set("PKG_CONFIG_PATH");
-}
 
 bool VerbsSearch::has_pkg_config() {
   if (!settings_.verbs_root.empty() || settings_.purpose == Purpose::run) return false;
@@ -46,6 +40,8 @@ void VerbsSearch::update() {
   const Listing wanted = compiler_.described ? Listing::settled : Listing::guessed;
   if (listing_ == wanted) return;
   listing_ = wanted;
+  // Unless it is pointed elsewhere, pkg-config names the build machine's own library.
+  asks_pkg_config_ = host_.env_set("PKG_CONFIG_LIBDIR") || host_.env_set("PKG_CONFIG_PATH");
   if (!compiler_.described) {
     candidates_ = guess_candidates();
     return;
@@ -78,15 +74,15 @@ Strings VerbsSearch::pkg_config_dirs(const std::string& variable) {
 }
 
 std::vector<Place> VerbsSearch::library_places() {
-  std::vector<Place> places;
   const std::string& root = settings_.verbs_root;
   if (!root.empty()) {
     Strings dirs = library_dirs_under(root, compiler_.multiarch);
     dirs.push_back(root);
+    std::vector<Place> places;
     for (const std::string& dir : dirs) places.push_back({Source::given_root, dir});
     return places;
   }
-  places = named_library_places(host_, settings_, compiler_);
+  std::vector<Place> places = named_library_places(host_, settings_, compiler_);
   if (asks_pkg_config_) {
     for (const auto& dir : pkg_config_dirs("libdir")) places.push_back({Source::pkg_config, dir});
   }
@@ -96,24 +92,26 @@ std::vector<Place> VerbsSearch::library_places() {
 
 /// The link test waits for this, so a folder that holds no library gets only a glance.
 std::vector<Candidate> VerbsSearch::guess_candidates() {
-  std::vector<Place> places = library_places();
-  const auto is_bare = [&](const Place& place) {
-    return !host_.exists(join_path(place.dir, "libibverbs.so.1")) &&
-           !host_.exists(join_path(place.dir, "libibverbs.so"));
-  };
-  places.erase(std::remove_if(places.begin(), places.end(), is_bare), places.end());
+  std::vector<Place> places;
+  for (Place& place : library_places()) {
+    if (host_.exists(join_path(place.dir, "libibverbs.so.1")) ||
+        host_.exists(join_path(place.dir, "libibverbs.so")))
+      places.push_back(std::move(place));
+  }
   return list_candidates(places);
 }
 
 std::vector<Candidate> VerbsSearch::list_candidates(const std::vector<Place>& places) {
   std::vector<Candidate> candidates;
-  std::set<std::string> seen;
-  for (const std::string& dir : settings_.build.ignored_dirs) seen.insert(host_.real_path(dir));
-  seen.erase("");
+  std::map<std::string, std::string> first_name;  // of each real folder
+  for (const std::string& dir : settings_.build.ignored_dirs)
+    first_name[host_.real_path(dir)] = dir;
   for (const Place& place : places) {
-    if (seen.count(place.dir) != 0) continue;
+    if (!place.dir.empty() && first_name.count(place.dir) != 0) continue;
     const Answer real = host_.ask(Query::real_path, place.dir);
-    if (!seen.insert(or_else(real.text, place.dir)).second) continue;
+    std::string& known_as = first_name[or_else(real.text, place.dir)];
+    if (!known_as.empty()) continue;
+    known_as = place.dir;
     if (!real.ok()) {
       const Fate fate = real.outcome == Outcome::denied ? Fate::unreadable_dir : Fate::no_dir;
       candidates.push_back({place.source, place.dir, {}, fate, {}});
@@ -203,7 +201,7 @@ void VerbsSearch::start_tests(const Candidate& pair) {
   host_.start(link_command(compiler_, pair));
   if (!settings_.verbs_symbols.empty())
     host_.start(symbols_command(host_, settings_, compiler_, pair));
-  start_companions(host_, settings_, compiler_, pair);
+  if constexpr (has_companions) start_companions(host_, settings_, compiler_, pair);
 }
 
 void VerbsSearch::test_library(const Candidate& library, BuildFacts& facts) {
@@ -220,7 +218,8 @@ void VerbsSearch::test_library(const Candidate& library, BuildFacts& facts) {
       const LibraryVersion version = library_version(host_, pair.library);
       facts.verbs = Verbs{pair.include_dir, pair.library, version.release};
       facts.symbol_node = version.symbol_node;
-      facts.companions = test_companions(host_, settings_, compiler_, pair);
+      if constexpr (has_companions)
+        facts.companions = test_companions(host_, settings_, compiler_, pair);
     }
     if (facts.verbs || pair.fate == Fate::not_judged || pair.fate == Fate::too_old) return;
     // Where another verbs.h hides this one, every build gets that one, so it is next.
@@ -232,13 +231,12 @@ void VerbsSearch::test_library(const Candidate& library, BuildFacts& facts) {
 }
 
 void VerbsSearch::explain_failure(BuildFacts& facts) {
-  if (compiler_.command.empty()) facts.obstacle = Obstacle::no_compiler;
-  const bool blames_a_file =
-      std::any_of(facts.candidates.begin(), facts.candidates.end(), [](const Candidate& tried) {
-        return !tried.include_dir.empty() && tried.fate != Fate::unsafe_path &&
-               tried.fate != Fate::too_old && tried.fate != Fate::lacks_symbols;
-      });
-  if (blames_a_file && facts.obstacle == Obstacle::none) {
+  if (compiler_.command.empty()) facts.obstacle = BuildFacts::Obstacle::no_compiler;
+  const bool blames_a_file = any_passes(facts.candidates, [](const Candidate& tried) {
+    return !tried.include_dir.empty() && tried.fate != Fate::unsafe_path &&
+           tried.fate != Fate::too_old && tried.fate != Fate::lacks_symbols;
+  });
+  if (blames_a_file && facts.obstacle == BuildFacts::Obstacle::none) {
     const Process& control = host_.run(control_command(compiler_));
     if (!control.succeeded()) note_obstacle(control, facts);
   }
@@ -249,7 +247,7 @@ void VerbsSearch::explain_failure(BuildFacts& facts) {
 
 BuildFacts VerbsSearch::finish() {
   BuildFacts facts;
-  std::optional<BuildFacts> first_that_links;
+  BuildFacts first_that_links;
   const EvidenceScope evidence(host_);
   for (const Candidate& candidate : candidates_) {
     if (candidate.fate == Fate::not_judged) {
@@ -257,29 +255,23 @@ BuildFacts VerbsSearch::finish() {
     } else {
       facts.candidates.push_back(candidate);
     }
-    const std::string lacking = lacking_companions(settings_, facts);
-    if (!lacking.empty()) {  // a later installation may have everything
-      if (!first_that_links) first_that_links = facts;
-      facts.candidates.back().fate = Fate::lacks_companion;
-      facts.candidates.back().detail = lacking;
-      facts.verbs.reset();
-      facts.companions.clear();
-    }
-    if (facts.verbs || facts.obstacle != Obstacle::none) break;
+    if constexpr (has_companions) pass_over_if_lacking(settings_, facts, first_that_links);
+    if (facts.verbs || facts.obstacle != BuildFacts::Obstacle::none) break;
   }
   if (facts.verbs) return facts;
-  if (first_that_links) {
-    first_that_links->no_better_installation =
-        facts.obstacle == Obstacle::none && complete_ && evidence.is_complete();
-    return *first_that_links;
+  if (first_that_links.verbs) {
+    first_that_links.no_better_installation =
+        facts.obstacle == BuildFacts::Obstacle::none && complete_ && evidence.is_complete();
+    facts = std::move(first_that_links);
+    return facts;
   }
   explain_failure(facts);
   // A pkg-config that hung or crashed may have known of a library.
-  if (facts.obstacle == Obstacle::none && asks_pkg_config_ && has_pkg_config() &&
+  if (facts.obstacle == BuildFacts::Obstacle::none && asks_pkg_config_ && has_pkg_config() &&
       host_.run(pkg_config_command("--variable=libdir")).ending != Ending::exited) {
-    facts.obstacle = Obstacle::no_evidence;
+    facts.obstacle = BuildFacts::Obstacle::no_evidence;
   }
-  if (!complete_ || !evidence.is_complete()) facts.obstacle = Obstacle::no_evidence;
+  if (!complete_ || !evidence.is_complete()) facts.obstacle = BuildFacts::Obstacle::no_evidence;
   return facts;
 }
 
@@ -291,10 +283,10 @@ std::string VerbsSearch::first_library() const {
 }
 
 std::size_t VerbsSearch::library_count() const {
-  const auto may_link = [](const Candidate& candidate) {
-    return candidate.fate == Fate::not_judged;
-  };
-  return static_cast<std::size_t>(std::count_if(candidates_.begin(), candidates_.end(), may_link));
+  std::size_t count = 0;
+  for (const Candidate& candidate : candidates_)
+    count += candidate.fate == Fate::not_judged ? 1 : 0;
+  return count;
 }
 
 void VerbsSearch::start_link() {
@@ -329,7 +321,7 @@ std::vector<Tool> VerbsSearch::possible_tools() {
     const auto same = [&](const Tool& known) {
       return known.path == tool.path && known.library_dir == tool.library_dir;
     };
-    if (!tool.path.empty() && std::none_of(tools.begin(), tools.end(), same)) tools.push_back(tool);
+    if (!tool.path.empty() && !any_passes(tools, same)) tools.push_back(tool);
   };
   for (const Candidate& candidate : candidates_) {
     if (candidate.fate == Fate::not_judged) add(tool_of(candidate.library));

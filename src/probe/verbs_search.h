@@ -14,7 +14,8 @@ namespace ibdetect {
 /// run the first candidate's link test and its ibv_devinfo side by side.
 class VerbsSearch {
  public:
-  VerbsSearch(Host& host, const Settings& settings, const Compiler& compiler);
+  VerbsSearch(Host& host, const Settings& settings, const Compiler& compiler)
+      : host_(host), settings_(settings), compiler_(compiler) {}
   /// Lists the candidates, if they have not been listed for the compiler as it is known now. Until
   /// that has been described, the list is a guess that waits for no process.
   void update();

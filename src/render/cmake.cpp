@@ -41,14 +41,8 @@ std::string render_cmake(const Report& report, const PackagePlan& plan) {
   CMakeScript script;
   script.set_group("results", plan.results);
   script.set_group("steering", plan.steering);
-  Strings targets;
-  for (const PackagePlan::Target& target : plan.targets) {
-    targets.push_back(target.name);
-    script.set(target.name + ".include_dir", target.include_dir);
-    script.set(target.name + ".libraries", target.libraries);
-    script.set(target.name + ".definitions", target.definitions);
-  }
-  script.set_list("targets", targets);
+  for (const auto& [name, value] : plan.target_properties) script.set(name, value);
+  script.set_list("targets", plan.targets);
   script.set_list("macros", plan.macros);
   script.set("config_libraries", plan.config_libraries);
   script.set("private_verbs_dir", plan.private_verbs_dir);

@@ -27,9 +27,8 @@ bool is_uneventful(const Report& report) {
   const auto is_note = [](const Finding& finding) { return finding.severity == Severity::info; };
   const auto is_standard = [](const auto& entry) { return info_of(entry.first).is_standard(); };
   return !report.enabled && report.requirements_met && report.outcome == Status::fail &&
-         report.devices.empty() &&
-         std::all_of(report.checks.begin(), report.checks.end(), is_standard) &&
-         std::all_of(report.findings.begin(), report.findings.end(), is_note);
+         report.devices.empty() && all_pass(report.checks, is_standard) &&
+         all_pass(report.findings, is_note);
 }
 
 std::string uneventful_advice(const Report& report) {

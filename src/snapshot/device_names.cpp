@@ -15,7 +15,7 @@ Strings adapter_names(const Recording& recording) {
     if (!starts_with(purpose, "devinfo ")) continue;
     for (const DeviceFacts& device : parse_devinfo(run).devices) names.push_back(device.name);
   }
-  std::sort(names.begin(), names.end(), natural_less);
+  sort_naturally(names);
   names.erase(std::unique(names.begin(), names.end()), names.end());
   return names;
 }

@@ -153,7 +153,7 @@ bool takes_a_number(std::string_view word) {
 }
 
 bool is_model_word(std::string_view word) {
-  return word.size() <= 6 && upper(word) == word && std::any_of(word.begin(), word.end(), is_digit);
+  return word.size() <= 6 && upper(word) == word && any_passes(word, is_digit);
 }
 
 bool is_board_id(std::string_view word) {

@@ -5,6 +5,7 @@
 #include "host/live_host.h"
 #include "model/checks.h"
 #include "plan/plan.h"
+#include "snapshot/recorded_settings.h"
 
 namespace ibdetect {
 

@@ -1,11 +1,11 @@
 #include "snapshot/record.h"
 
 #include "detect/gather.h"
-#include "detect/settings.h"
 #include "ibdetect/detect.h"
 #include "model/checks.h"
 #include "plan/plan.h"
 #include "snapshot/public_words.h"
+#include "snapshot/recorded_settings.h"
 #include "snapshot/redaction.h"
 #include "verdict/verdict.h"
 
@@ -101,7 +101,7 @@ bool learn_words(const Strings& questions, Words& learned) {
 /// A name such as gpu-node is made of public words, and is still private.
 void rename_host(const std::string& name, TextRedactor& redactor) {
   for (const std::string& part : {name, name.substr(0, name.find('.'))}) {
-    const bool has_letter = std::any_of(part.begin(), part.end(), is_letter);
+    const bool has_letter = any_passes(part, is_letter);
     if (has_letter && !is_public_word(part))
       redactor.replace_name(part, std::string(redacted_host));
   }

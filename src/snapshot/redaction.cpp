@@ -29,8 +29,7 @@ std::string change_lines(std::string_view text, Change change) {
 }
 
 bool ends_with_any(std::string_view text, std::initializer_list<std::string_view> endings) {
-  return std::any_of(endings.begin(), endings.end(),
-                     [&](std::string_view ending) { return ends_with(text, ending); });
+  return any_passes(endings, [&](std::string_view ending) { return ends_with(text, ending); });
 }
 
 /// The answers that are known to be figures which many machines share.

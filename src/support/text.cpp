@@ -2,7 +2,6 @@
 
 #include <charconv>
 #include <climits>
-#include <cmath>
 
 namespace ibdetect {
 namespace {
@@ -24,7 +23,7 @@ void add_once(Strings& items, const std::string& item) {
 }
 
 void append(Strings& items, const Strings& more) {
-  items.insert(items.end(), more.begin(), more.end());
+  for (const std::string& item : more) items.push_back(item);
 }
 
 std::string or_else(const std::string& text, const std::string& otherwise) {
@@ -132,7 +131,9 @@ std::optional<double> leading_decimal(std::string_view text) {
   if (starts_with(text, ".")) {
     text.remove_prefix(1);
     const std::string_view fraction = take_digits(text).substr(0, 9);
-    value += leading_int(fraction).value_or(0) / std::pow(10.0, static_cast<int>(fraction.size()));
+    double scale = 1;
+    for (std::size_t digit = 0; digit < fraction.size(); ++digit) scale *= 10;
+    value += leading_int(fraction).value_or(0) / scale;
   }
   return value;
 }
@@ -151,7 +152,7 @@ std::string first_version(std::string_view text) {
 }
 
 std::string format_decimal(double value) {
-  const long long thousandths = std::llround(value * 1000);
+  const long long thousandths = __builtin_llround(value * 1000);  // <cmath> is slow to compile
   std::string fraction = std::to_string(1000 + thousandths % 1000).substr(1);
   fraction.erase(fraction.find_last_not_of('0') + 1);
   return std::to_string(thousandths / 1000) + (fraction.empty() ? "" : "." + fraction);
@@ -183,6 +184,8 @@ bool natural_less(std::string_view left, std::string_view right) {
   return left.empty() && right.empty() ? tie_break : left.empty();
 }
 
+void sort_naturally(Strings& items) { std::sort(items.begin(), items.end(), natural_less); }
+
 Strings split_words(std::string_view text) {
   Strings words;
   bool in_word = false;
@@ -213,7 +216,7 @@ std::string shell_quote(std::string_view text) {
 }
 
 std::string shell_word(std::string_view text) {
-  const bool plain = !text.empty() && std::all_of(text.begin(), text.end(), [](char c) {
+  const bool plain = !text.empty() && all_pass(text, [](char c) {
     return is_letter(c) || is_digit(c) || contains("_-+./:,=@", {&c, 1});
   });
   return plain ? std::string(text) : shell_quote(text);

@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "support/lists.h"
+
 // Text helpers. None of them depends on the locale.
 namespace ibdetect {
 
@@ -24,10 +26,6 @@ inline bool contains(std::string_view text, std::string_view part) {
 inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
 inline bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
 
-template <class Items, class Item>
-bool has(const Items& items, const Item& item) {
-  return std::find(std::begin(items), std::end(items), item) != std::end(items);
-}
 void add_once(Strings& items, const std::string& item);
 void append(Strings& items, const Strings& more);
 /// `text`, or `otherwise` when that is empty.
@@ -65,6 +63,8 @@ std::string format_decimal(double value);
 std::optional<bool> parse_switch(std::string_view text);
 /// Orders runs of digits by value: mlx5_2 comes before mlx5_10, and 9.1 before 10.0.
 bool natural_less(std::string_view left, std::string_view right);
+
+void sort_naturally(Strings& items);
 
 /// Splits as a shell would, honouring quotes and backslashes and expanding nothing.
 Strings split_words(std::string_view text);

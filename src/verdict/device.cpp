@@ -1,6 +1,6 @@
+#include "verdict/device_kind.h"
 #include "verdict/fixes.h"
 #include "verdict/judgement.h"
-#include "verdict/ports.h"
 
 namespace ibdetect {
 namespace {
@@ -13,7 +13,7 @@ Strings hardware_seen(const Machine& machine) {
 }
 
 void report_missing_tool(const Machine& machine, Judgement& judgement) {
-  const std::string& given = machine.settings.devinfo;
+  const std::string& given = machine.given_devinfo;
   const std::string fix = install_command(machine.platform, Package::devinfo);
   if (!given.empty()) {
     return judgement.conclude(Status::unknown, Code::devinfo_missing,
@@ -59,11 +59,10 @@ void report_failed_tool(const Machine& machine, Judgement& judgement) {
   const DevinfoFacts& devinfo = machine.devinfo;
   if (devinfo.ending == Ending::timed_out) {
     return judgement.conclude(
-        Status::unknown, Code::devinfo_timeout, devinfo.path + " " + timeout_text(machine.settings),
+        Status::unknown, Code::devinfo_timeout, devinfo.path + " " + timeout_text(machine.timeout),
         "Look for a stuck adapter in `dmesg`, or raise --timeout (IBDETECT_TIMEOUT).");
   }
-  const bool wrong_library =
-      std::any_of(devinfo.messages.begin(), devinfo.messages.end(), lacks_symbol_version);
+  const bool wrong_library = any_passes(devinfo.messages, lacks_symbol_version);
   const bool shadowed = wrong_library && machine.runtime.from_ld_library_path;
   judgement.conclude(
       Status::unknown, Code::devinfo_failed, devinfo.path + how_it_failed(devinfo),

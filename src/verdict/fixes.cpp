@@ -76,28 +76,8 @@ std::string device_nodes_fix(const Platform& platform) {
   }
 }
 
-std::string memlock_fix(const Platform& platform, const Memlock& memlock, std::uint64_t needed) {
-  if (!memlock.hard) return "ulimit -l unlimited";
-  if (*memlock.hard >= needed) return "ulimit -l " + std::to_string(*memlock.hard / 1024);
-  switch (platform.launcher) {
-    case Launcher::docker:
-      return "Start the container with: docker run --ulimit memlock=-1 --cap-add=IPC_LOCK";
-    case Launcher::kubernetes:
-      return "Add to the container: securityContext: {capabilities: {add: [IPC_LOCK]}}";
-    case Launcher::slurm:
-      return "Set LimitMEMLOCK=infinity in slurmd.service, and "
-             "PropagateResourceLimitsExcept=MEMLOCK "
-             "in slurm.conf.";
-    case Launcher::systemd: return "Set LimitMEMLOCK=infinity in the service's unit.";
-    default:
-      // A line for * does not apply to root.
-      return std::string("echo '") + (platform.root ? "root" : "*") + " - memlock unlimited' | " +
-             as_root(platform, "tee -a /etc/security/limits.conf") + "  # then log in again";
-  }
-}
-
-std::string timeout_text(const Settings& settings) {
-  return "did not finish within " + format_decimal(settings.seconds()) + " s";
+std::string timeout_text(double seconds) {
+  return "did not finish within " + format_decimal(seconds) + " s";
 }
 
 }  // namespace ibdetect

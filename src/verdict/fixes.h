@@ -21,11 +21,10 @@ bool in_container(const Platform& platform);
 /// Loads a kernel module, which a container cannot do for itself.
 std::string modprobe_fix(const Platform& platform, const std::string& modules);
 std::string device_nodes_fix(const Platform& platform);
-std::string memlock_fix(const Platform& platform, const Memlock& memlock, std::uint64_t needed);
 /// For a device that shows in only one network namespace, which is not ours.
 inline constexpr const char* namespace_fix =
     "rdma system show  # in exclusive mode, the host must give the device to this network "
     "namespace";
-std::string timeout_text(const Settings& settings);
+std::string timeout_text(double seconds);
 
 }  // namespace ibdetect

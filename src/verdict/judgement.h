@@ -56,7 +56,8 @@ Judgement judge_backend(Check check, judge_of::backend* own_judge, const Facts& 
 /// The part of judge_device() that concerns the machine alone.
 Judgement judge_listed_devices(const Machine& machine);
 
-std::vector<SearchStep> describe_search(const BuildFacts& build);
+/// Adds the search, the devices and the rest that a report shows and no build reads.
+void add_details(const Facts& facts, const Settings& settings, Report& report);
 std::map<Check, Part> list_companions(const BuildFacts& build);
 std::vector<GpuRoute> route_gpus(const Machine& machine);
 

@@ -16,9 +16,17 @@ enum class Cause {
   open_failed
 };
 
+constexpr std::size_t cause_count = static_cast<std::size_t>(Cause::open_failed) + 1;
+
 struct Evidence {
-  Strings devices;
+  Strings devices;  ///< empty if nothing points to the cause
   std::string detail;
+};
+
+struct Causes {
+  std::array<Evidence, cause_count> evidence;
+
+  Evidence& operator[](Cause cause) { return evidence.at(static_cast<std::size_t>(cause)); }
 };
 
 /// The NAME in libNAME-rdmav<N>.so for a device, going by its kernel driver or else its name.
@@ -88,8 +96,7 @@ bool ends_with_device(const std::string& message, const DroppedDevice& device) {
   return last == device.name || (!device.node.empty() && last == name_of(device.node));
 }
 
-void classify(const Machine& machine, const DroppedDevice& device,
-              std::map<Cause, Evidence>& causes) {
+void classify(const Machine& machine, const DroppedDevice& device, Causes& causes) {
   const auto blame = [&](Cause cause, const std::string& detail = {}) {
     causes[cause].devices.push_back(device.name);
     causes[cause].detail = or_else(causes[cause].detail, detail);
@@ -124,7 +131,7 @@ void classify(const Machine& machine, const DroppedDevice& device,
 }
 
 /// With no sysfs to consult, the tool's own words are all there is.
-void classify_messages(const DevinfoFacts& devinfo, std::map<Cause, Evidence>& causes) {
+void classify_messages(const DevinfoFacts& devinfo, Causes& causes) {
   for (const std::string& message : devinfo.messages) {
     const std::string device = name_of(message.substr(message.rfind(' ') + 1));
     if (is_abi_mismatch(message)) {
@@ -138,8 +145,9 @@ void classify_messages(const DevinfoFacts& devinfo, std::map<Cause, Evidence>& c
       causes[Cause::open_failed] = {{"a device"}, message};
     }
   }
-  if (lacks_provider_config(devinfo))
-    causes.try_emplace(Cause::no_provider, Evidence{{"a device"}, {}});
+  Strings& without_provider = causes[Cause::no_provider].devices;
+  if (without_provider.empty() && lacks_provider_config(devinfo))
+    without_provider.push_back("a device");
 }
 
 std::string permission_fix(const Platform& platform, const std::string& node) {
@@ -203,7 +211,7 @@ Explanation word_cause(const Machine& machine, Cause cause, const Evidence& evid
 }  // namespace
 
 void explain_missing_devices(const Machine& machine, bool is_decisive, Judgement& judgement) {
-  std::map<Cause, Evidence> causes;
+  Causes causes;
   Strings not_for_gloo;
   for (const DroppedDevice& device : machine.kernel.dropped) {
     constexpr int first_other_type = 4;  // iWARP, usNIC and EFA come after the InfiniBand types
@@ -214,8 +222,10 @@ void explain_missing_devices(const Machine& machine, bool is_decisive, Judgement
     }
   }
   if (machine.kernel.devices.empty()) classify_messages(machine.devinfo, causes);
-  for (const auto& [cause, evidence] : causes) {
-    const Explanation finding = word_cause(machine, cause, evidence);
+  for (std::size_t at = 0; at < cause_count; ++at) {
+    const auto cause = static_cast<Cause>(at);
+    if (causes[cause].devices.empty()) continue;
+    const Explanation finding = word_cause(machine, cause, causes[cause]);
     judgement.report(is_decisive, Severity::warning, finding.code, finding.message, finding.fix);
   }
   if (not_for_gloo.empty()) return;

@@ -4,7 +4,6 @@
 
 #include "model/checks.h"
 #include "verdict/judgement.h"
-#include "verdict/selection.h"
 
 namespace ibdetect {
 namespace {
@@ -19,45 +18,54 @@ Status worst_status(const Report& report, const std::vector<Check>& checks) {
   return worst;
 }
 
-/// The worst of the machines' judgements. A finding that several share is given once.
-Judgement apply_judge(Check check, judge_of::machine* judge_machine, const Facts& facts,
-                      const Settings& settings, Report& /*report*/) {
+/// The worst of the targets' judgements. A finding that several share is given once.
+Judgement judge_targets(judge_of::machine* judge_machine, const Facts& facts,
+                        const Settings& settings) {
   Judgement all;
-  if (facts.machines.empty()) {
-    const char* cause = "this is a cross build, so the devices are not known";
-    if (check != Check::device) return {Status::unknown, cause, {}};
-    all.conclude(
-        Status::unknown, Code::target_needed,
-        cause + std::string(": set IBDETECT_TARGET, or use mode on"),
-        "Run `ib-detect snapshot -o node.json` on the target and set IBDETECT_TARGET=node.json, "
-        "or set IBDETECT_MODE=on.");
-    return all;
-  }
-  std::vector<Strings> sharers;
+  Strings messages;
+  Strings labels;  // of the machine that gave each message
   for (const Machine& machine : facts.machines) {
     Judgement one = judge_machine(facts, machine, settings);
-    if (machine.label.empty()) return one;
     if (all.summary.empty() || all.status < one.status) {
       all.status = one.status;
       all.summary = "on " + machine.label + ", " + one.summary;
     }
-    for (const Finding& finding : one.findings) {
-      std::size_t at = 0;
-      while (at < sharers.size() && all.findings[at].message != finding.message) ++at;
-      if (at == sharers.size()) {
-        all.findings.push_back(finding);
-        sharers.emplace_back();
-      }
-      sharers[at].push_back(machine.label);
+    for (Finding& finding : one.findings) {
+      const bool is_new = !has(messages, finding.message);
+      messages.push_back(finding.message);
+      labels.push_back(machine.label);
+      if (is_new) all.findings.push_back(std::move(finding));
     }
   }
-  for (std::size_t at = 0; at < sharers.size(); ++at) {
-    all.findings[at].message.insert(0, "on " + name_some(sharers[at]) + ", ");
+  for (Finding& finding : all.findings) {
+    Strings sharers;
+    for (std::size_t at = 0; at < messages.size(); ++at) {
+      if (messages[at] == finding.message) sharers.push_back(labels[at]);
+    }
+    finding.message.insert(0, "on " + name_some(sharers) + ", ");
   }
   if (all.status == Status::pass && facts.machines.size() > 1) {
     all.summary += " (all " + count_of(facts.machines.size(), "target") + " pass)";
   }
   return all;
+}
+
+Judgement judge_without_machine(Check check) {
+  Judgement judgement{Status::unknown, "this is a cross build, so the devices are not known", {}};
+  if (check != Check::device) return judgement;
+  judgement.summary += ": set IBDETECT_TARGET, or use mode on";
+  judgement.note(
+      Severity::warning, Code::target_needed, judgement.summary,
+      "Run `ib-detect snapshot -o node.json` on the target and set IBDETECT_TARGET=node.json, "
+      "or set IBDETECT_MODE=on.");
+  return judgement;
+}
+
+Judgement apply_judge(Check check, judge_of::machine* judge_machine, const Facts& facts,
+                      const Settings& settings, Report& /*report*/) {
+  if (facts.machines.empty()) return judge_without_machine(check);
+  if (facts.machines[0].label.empty()) return judge_machine(facts, facts.machines[0], settings);
+  return judge_targets(judge_machine, facts, settings);
 }
 
 Judgement apply_judge(Check /*check*/, judge_of::software* judge_software, const Facts& facts,
@@ -83,7 +91,7 @@ Judgement judge_check(Check check, const Facts& facts, const Settings& settings,
 /// Whether the user asked for what the check looks for, so that its absence is an error.
 bool is_wanted(Check check, const Settings& settings) {
   const auto rests_on_it = [&](Check required) { return rests_on(required, check); };
-  if (std::any_of(settings.require.begin(), settings.require.end(), rests_on_it)) return true;
+  if (any_passes(settings.require, rests_on_it)) return true;
   if (check == Check::build)
     return settings.chosen_mode() == Mode::on || !settings.verbs_root.empty();
   return check == Check::device && !settings.target.empty();
@@ -91,11 +99,10 @@ bool is_wanted(Check check, const Settings& settings) {
 
 /// That something is simply not there is no error, unless somebody wanted it.
 void calm_plain_absences(const Facts& facts, const Settings& settings, Report& report) {
-  const bool hardware =
-      std::any_of(facts.machines.begin(), facts.machines.end(), [](const Machine& machine) {
-        return !machine.devinfo.devices.empty() || !machine.kernel.devices.empty() ||
-               !machine.kernel.idle_adapters.empty();
-      });
+  const bool hardware = any_passes(facts.machines, [](const Machine& machine) {
+    return !machine.devinfo.devices.empty() || !machine.kernel.devices.empty() ||
+           !machine.kernel.idle_adapters.empty();
+  });
   const bool no_rdma = !hardware && report.status(Check::device) == Status::fail;
   for (Finding& finding : report.findings) {
     const Absence absence = absence_of(finding);
@@ -103,6 +110,16 @@ void calm_plain_absences(const Facts& facts, const Settings& settings, Report& r
         absence == Absence::always || (absence == Absence::without_rdma && no_rdma);
     if (is_plain && !is_wanted(finding.check, settings)) finding.severity = Severity::info;
   }
+}
+
+void put_most_severe_first(std::vector<Finding>& findings) {
+  std::vector<Finding> ordered;
+  for (const Severity severity : {Severity::error, Severity::warning, Severity::info}) {
+    for (Finding& finding : findings) {
+      if (finding.severity == severity) ordered.push_back(std::move(finding));
+    }
+  }
+  findings.swap(ordered);
 }
 
 std::string give_reason(const Report& report, const Settings& settings) {
@@ -121,24 +138,13 @@ std::string give_reason(const Report& report, const Settings& settings) {
   }
   if (report.mode == Mode::automatic && report.passed(Check::build) &&
       report.status(Check::device) == Status::fail) {
-    clauses.emplace_back("to build for other machines, use mode on or IBDETECT_TARGET");
+    clauses.push_back("to build for other machines, use mode on or IBDETECT_TARGET");
   }
   if (report.enabled && report.passed(Check::device) &&
       report.status(Check::port) == Status::fail) {
     clauses.push_back("but a job would fail now: " + report.checks.at(Check::port).summary);
   }
   return join(clauses, "; ");
-}
-
-void describe_machine(const Machine& machine, const Settings& settings, Report& report) {
-  if constexpr (is_compiled(Check::gpudirect)) {
-    if (report.checks.count(Check::gpudirect) != 0) report.gpudirect = route_gpus(machine);
-  }
-  report.devices = list_devices(machine, settings);
-  report.selected = select_port(machine, settings);
-  report.devinfo = machine.devinfo.path;
-  report.runtime_version = machine.runtime.version;
-  report.memlock_bytes = machine.memlock.soft;
 }
 
 }  // namespace
@@ -165,8 +171,7 @@ std::vector<Check> deciding_checks(const Settings& settings) {
   return checks;
 }
 
-Report judge(const Facts& facts, const Settings& settings) {
-  Report report;
+void judge(const Facts& facts, const Settings& settings, Report& report) {
   report.mode = settings.chosen_mode();
   const std::vector<Check> deciding = deciding_checks(settings);
   for (const Check check : every_check()) {
@@ -185,8 +190,7 @@ Report judge(const Facts& facts, const Settings& settings) {
     result.summary = std::move(judgement.summary);
   }
   calm_plain_absences(facts, settings, report);
-  std::stable_sort(report.findings.begin(), report.findings.end(),
-                   [](const Finding& a, const Finding& b) { return a.severity > b.severity; });
+  put_most_severe_first(report.findings);
 
   const Status transport = worst_status(report, enabling_checks(settings));
   report.enabled = transport == Status::pass;
@@ -196,12 +200,11 @@ Report judge(const Facts& facts, const Settings& settings) {
       report.outcome == Status::pass || (settings.require.empty() && report.mode != Mode::on);
   report.reason = give_reason(report, settings);
   if (report.passed(Check::build)) report.verbs = facts.build.verbs;
-  report.companions = list_companions(facts.build);
-  report.search = describe_search(facts.build);
-  report.gloo = facts.gloo.gloo;
-  if (facts.fabric) report.nodes_at_fault = facts.fabric->nodes_at_fault;
-  if (!facts.machines.empty()) describe_machine(facts.machines[0], settings, report);
-  return report;
+  if constexpr (is_compiled(CheckInfo::Part::companions))
+    report.companions = list_companions(facts.build);
+  if constexpr (!serves_only_cmake) {
+    if (settings.purpose != Purpose::configure) add_details(facts, settings, report);
+  }
 }
 
 }  // namespace ibdetect

@@ -11,6 +11,11 @@ std::vector<Check> enabling_checks(const Settings& settings);
 /// The checks on which `Report::outcome` depends.
 std::vector<Check> deciding_checks(const Settings& settings);
 
-Report judge(const Facts& facts, const Settings& settings);
+void judge(const Facts& facts, const Settings& settings, Report& report);
+inline Report judge(const Facts& facts, const Settings& settings) {
+  Report report;
+  judge(facts, settings, report);
+  return report;
+}
 
 }  // namespace ibdetect

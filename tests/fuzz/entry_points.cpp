@@ -3,7 +3,6 @@
 #include <sys/mman.h>
 
 #include "detect/examine.h"
-#include "detect/recorded.h"
 #include "host/descriptor.h"
 #include "host/files.h"
 #include "ibdetect/detect.h"
@@ -13,6 +12,7 @@
 #include "render/render.h"
 #include "snapshot/file.h"
 #include "snapshot/record.h"
+#include "snapshot/replay.h"
 
 namespace ibdetect::fuzz {
 namespace {

@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "fake_machine.h"
+#include "plan/projects.h"
 #include "render/render.h"
 
 namespace ibdetect {

@@ -52,7 +52,7 @@ class Switches : public Backends {
   std::string takers(Check backend) {
     Strings names;
     for (const Project& project : known_projects()) {
-      if (has(plan(project.name).backends_on, backend)) names.emplace_back(project.name);
+      if (has(plan(project.name).features_on, Feature{backend})) names.emplace_back(project.name);
     }
     return join(names, " ");
   }
@@ -335,7 +335,7 @@ TEST_F(Switches, CondasRootDependsOnTheSearchThatReadsIt) {
     EXPECT_THAT(flags("flexflow"), Contains("-DCUDA_PATH=" + targets));
   }
   machine.remove(targets + "/lib64");
-  EXPECT_THAT(plan("flexflow").backends_on, IsEmpty());
+  EXPECT_THAT(plan("flexflow").features_on, IsEmpty());
   EXPECT_THAT(messages("flexflow"), HasSubstr("ln -s lib " + targets + "/lib64"));
 }
 

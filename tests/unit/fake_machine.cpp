@@ -1,8 +1,8 @@
 #include "fake_machine.h"
 
 #include "detect/examine.h"
-#include "detect/settings.h"
 #include "plan/plan.h"
+#include "snapshot/recorded_settings.h"
 #include "support/path.h"
 
 namespace ibdetect {

@@ -58,23 +58,25 @@ std::string mode_pattern(const std::string& name, bool on) {
   return "set(mode." + name + " \"^(" + join(words, "|") + ")$\")\n";
 }
 
-Strings components_in(CheckInfo::Part part) {
-  Strings names;
+/// The parts, beyond the core, that each component needs compiled.
+std::string parts_text() {
+  constexpr std::array needs = {"", "companions", "backends", "backends jobs"};
+  std::string text;
   for (const CheckInfo& info : check_table) {
-    if (info.part == part && is_component(info.check)) names.emplace_back(info.name);
+    const Strings parts = split(needs.at(static_cast<std::size_t>(info.part)), " ");
+    if (is_component(info.check) && !parts.empty())
+      text += set_words(info.name + std::string(".parts"), parts);
   }
-  return names;
+  return text;
 }
 
 TEST(PackageTables, TheTablesFileIsCurrent) {
   Strings gloo_switches;
-  for (const Switch& entry : find_project("gloo").switches) add_once(gloo_switches, entry.name);
+  for (const Switch& entry : gloo_project().switches) add_once(gloo_switches, entry.name);
   expect_package_file(
       "IBDetectTables.cmake",
       settings_text() + set_words("variables", package_variables()) +
-          set_words("gloo_switches", gloo_switches) +
-          set_words("BACKEND.components", components_in(CheckInfo::Part::backends)) +
-          set_words("JOB.components", components_in(CheckInfo::Part::jobs)) +
+          set_words("gloo_switches", gloo_switches) + parts_text() +
           set_words("transport_mark", {transport_mark}) +
           "set(mode_sources IBDETECT_MODE ENV:IBDETECT_MODE USE_IBVERBS ENV:USE_GLOO_IBVERBS)\n" +
           mode_pattern("on", true) + mode_pattern("off", false));

@@ -4,10 +4,10 @@
 
 #include <random>
 
-#include "detect/recorded.h"
 #include "fake_machine.h"
 #include "snapshot/file.h"
 #include "snapshot/record.h"
+#include "snapshot/replay.h"
 
 namespace ibdetect {
 namespace {

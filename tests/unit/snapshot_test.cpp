@@ -1,10 +1,10 @@
 #include <gmock/gmock.h>
 
-#include "detect/recorded.h"
 #include "fake_machine.h"
 #include "render/render.h"
 #include "snapshot/file.h"
 #include "snapshot/record.h"
+#include "snapshot/replay.h"
 
 namespace ibdetect {
 namespace {

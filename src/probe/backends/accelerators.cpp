@@ -1,7 +1,7 @@
 #include "probe/backends/accelerators.h"
 
+#include "probe/backends/toolkit.h"
 #include "probe/kernel.h"
-#include "probe/toolkit.h"
 #include "support/path.h"
 
 namespace ibdetect {
@@ -201,6 +201,10 @@ IpuFacts probe_ipus(Host& host) {
   }
   facts.complete = evidence.is_complete();
   return facts;
+}
+
+PciPlace pci_place(Host& host, const std::string& sysfs_dir) {
+  return {host.real_path(sysfs_dir), host.value(sysfs_dir + "/numa_node")};
 }
 
 }  // namespace ibdetect

@@ -10,4 +10,7 @@ GpuFacts probe_nvidia(Host& host);
 GpuFacts probe_amd(Host& host);
 IpuFacts probe_ipus(Host& host);
 
+/// The place of the PCI device that `sysfs_dir` is, or links to.
+PciPlace pci_place(Host& host, const std::string& sysfs_dir);
+
 }  // namespace ibdetect

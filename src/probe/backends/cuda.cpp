@@ -1,8 +1,8 @@
 #include "probe/backends/accelerators.h"
 #include "probe/backends/cuda_places.h"
+#include "probe/backends/toolkit.h"
 #include "probe/compiler.h"
 #include "probe/survey.h"
-#include "probe/toolkit.h"
 #include "support/path.h"
 
 namespace ibdetect {
@@ -28,7 +28,7 @@ int limit_in(const Strings& lines, const std::string& condition) {
 
 bool allows_any_host_compiler(Host& host) {
   const std::array variables = {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "CUDAFLAGS"};
-  return std::any_of(variables.begin(), variables.end(), [&](const char* variable) {
+  return any_passes(variables, [&](const char* variable) {
     return contains(host.env(variable), "-allow-unsupported-compiler");
   });
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "probe/toolkit.h"
+#include "probe/backends/toolkit.h"
 
 // Where CUDA's installers put things: NVIDIA's own, the HPC SDK, Debian, conda and pip.
 namespace ibdetect {

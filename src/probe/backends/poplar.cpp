@@ -1,7 +1,7 @@
 #include "probe/backends/accelerators.h"
+#include "probe/backends/toolkit.h"
 #include "probe/places.h"
 #include "probe/survey.h"
-#include "probe/toolkit.h"
 #include "support/path.h"
 
 namespace ibdetect {

@@ -1,6 +1,6 @@
 #include "probe/backends/accelerators.h"
+#include "probe/backends/toolkit.h"
 #include "probe/survey.h"
-#include "probe/toolkit.h"
 #include "support/path.h"
 
 namespace ibdetect {
@@ -101,7 +101,7 @@ void add_rocm_extras(Host& host, const Layout& layout, Toolkit& toolkit) {
   dirs.push_back(join_path(root, "share"));
   for (const Feature package : feature::rocm_packages) {
     add_extra(host, package, toolkit, [&] {
-      return std::any_of(dirs.begin(), dirs.end(), [&](const std::string& dir) {
+      return any_passes(dirs, [&](const std::string& dir) {
         return host.is_dir(dir + "/cmake/" + std::string(package.part));
       });
     });

@@ -34,8 +34,7 @@ bool overrides_our_view(const std::string& word) {
   constexpr std::array openings = {
       "PATH=",       "PYTHONPATH=",      "PYTHONHOME=", "GLOO_SOCKET_IFNAME=",
       "TORCH_GLOO_", "--container-image"};
-  return std::any_of(openings.begin(), openings.end(),
-                     [&](const char* opening) { return starts_with(word, opening); });
+  return any_passes(openings, [&](const char* opening) { return starts_with(word, opening); });
 }
 
 /// The words that start a script's interpreter. Installers hide a long path on the second line.
@@ -123,7 +122,7 @@ Python python_of_command(Host& host, const Strings& command) {
     if (!python.interpreter.empty()) return python;
     // A version manager's shim for torchrun leads to the active Python.
     const Strings line = interpreter_line(host, program);
-    if (std::any_of(line.begin(), line.end(), is_shell) && name_of(parent_of(program)) != "shims")
+    if (any_passes(line, is_shell) && name_of(parent_of(program)) != "shims")
       return python_of_shell_code(host, host.value(program));
   }
   return {};

@@ -1,7 +1,7 @@
 // Which network each RoCE address is on. It reads /proc, because netlink would need a socket.
+#include "probe/jobs/traffic.h"
 #include "probe/kernel.h"
 #include "probe/survey.h"
-#include "probe/traffic.h"
 
 namespace ibdetect {
 namespace {
@@ -69,8 +69,7 @@ bool is_own_subnet(const Route& route, const PortFacts& port) {
   constexpr Subnet multicast{{0xff}, 8};
   const Address& base = route.destination.base;
   const auto is_inside = [&](const Gid& gid) { return route.destination.holds(gid.address); };
-  return is_link_local(base) || multicast.holds(base) ||
-         std::any_of(port.gids.begin(), port.gids.end(), is_inside);
+  return is_link_local(base) || multicast.holds(base) || any_passes(port.gids, is_inside);
 }
 
 void place_gid(const std::vector<Route>& routes, const std::string& interface,

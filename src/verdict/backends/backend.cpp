@@ -60,7 +60,7 @@ Strings collect_gpus(const Facts& facts, GpuFacts Machine::*vendor, Backend& bac
                      "Check that the GPU driver is loaded and matches its tools.");
     }
   }
-  std::sort(architectures.begin(), architectures.end(), natural_less);
+  sort_naturally(architectures);
   return all_known ? architectures : Strings();
 }
 

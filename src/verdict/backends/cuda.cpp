@@ -33,7 +33,7 @@ Strings supported_architectures(const Toolkit& toolkit) {
     if (release >= span.first && release < span.dropped)
       append(supported, split(span.architectures, " "));
   }
-  std::sort(supported.begin(), supported.end(), natural_less);
+  sort_naturally(supported);
   return supported;
 }
 

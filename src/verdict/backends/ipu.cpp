@@ -1,5 +1,5 @@
+#include "verdict/jobs/ports.h"
 #include "verdict/judgement.h"
-#include "verdict/ports.h"
 
 namespace ibdetect {
 namespace {

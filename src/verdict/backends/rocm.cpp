@@ -43,9 +43,8 @@ Strings buildable_gpus(const Toolkit& toolkit, const Facts& facts, const Strings
   Strings left;
   for (const std::string& gpu : seen) (runs(gpu) ? kept : left).push_back(gpu);
   if (left.empty()) return kept;
-  const bool stops =
-      std::any_of(facts.machines.begin(), facts.machines.end(),
-                  [&](const Machine& machine) { return machine.amd.none_runs(runs); });
+  const bool stops = any_passes(
+      facts.machines, [&](const Machine& machine) { return machine.amd.none_runs(runs); });
   note_unbuildable(stops ? Code::architecture_unsupported : Code::gpu_left_out,
                    "a GPU of architecture " + join(left, " or "), rocm, judgement);
   return stops ? seen : kept;

@@ -1,0 +1,87 @@
+// The facts that lead a project's own searches, where it cannot be given the files themselves.
+#include "plan/project_facts.h"
+#include "support/path.h"
+
+namespace ibdetect::fact {
+namespace {
+
+/// Whether CMake's own search could come upon another libibverbs than the one that we proved.
+bool has_rival(const Examination& seen) {
+  const auto& candidates = seen.facts.build.candidates;
+  return any_passes(candidates, [&](const Candidate& candidate) {
+    return candidate.source == Source::given_root ||
+           (candidate.is_library() && candidate.library != library(seen, feature::infiniband));
+  });
+}
+
+bool is_uncommon(const Examination& seen) {
+  return has_rival(seen) || !is_system_library(library(seen, feature::infiniband)) ||
+         include_dir(seen, feature::infiniband) != "/usr/include";
+}
+
+}  // namespace
+
+std::string library_dir(const Examination& seen, Feature feature) {
+  return parent_of(library(seen, feature));
+}
+
+std::string prefix(const Examination& seen, Feature feature) {
+  return prefix_of(library_dir(seen, feature));
+}
+
+std::string lib64_prefix(const Examination& seen, Feature feature) {
+  return name_of(library_dir(seen, feature)) == "lib64" ? prefix(seen, feature) : "";
+}
+
+std::string uncommon_include_dir(const Examination& seen, Feature feature) {
+  return is_uncommon(seen) ? include_dir(seen, feature) : "";
+}
+
+std::string uncommon_library_dir(const Examination& seen, Feature feature) {
+  return is_uncommon(seen) ? library_dir(seen, feature) : "";
+}
+
+std::string dirs_to_beat_prefixes(const Examination& seen, Feature feature) {
+  if (!has_rival(seen) || seen.facts.user["CMAKE_PREFIX_PATH"].empty()) return {};
+  return library_dir(seen, feature) + ";" + include_dir(seen, feature);
+}
+
+// Newer PyTorch puts Python's prefix before every CMAKE_* path, and only a package's own root
+// variable comes earlier.
+std::string dirs_to_beat_conda(const Examination& seen, Feature feature) {
+  const std::string& conda = seen.facts.user["CONDA_PREFIX"];
+  if (conda.empty() || is_within(library_dir(seen, feature), conda)) return {};
+  return library_dir(seen, feature) + ":" + include_dir(seen, feature);
+}
+
+std::string include_dirs(const Examination& seen, Feature feature) {
+  Strings dirs;
+  for (const auto& [name, part] : seen.report.backends.at(feature.check).parts) {
+    if (is_whole(part)) add_once(dirs, part.include_dir);
+  }
+  return join(dirs, ":");
+}
+
+std::string library_dirs(const Examination& seen, Feature feature) {
+  Strings dirs;
+  for (const auto& [name, part] : seen.report.backends.at(feature.check).parts) {
+    if (is_whole(part)) add_once(dirs, parent_of(part.library));
+  }
+  return join(dirs, ":");
+}
+
+std::string root_that_keeps_nvcc(const Examination& seen, Feature feature) {
+  const std::string root = findcuda_root(seen, feature);
+  return compiler(seen, feature) == join_path(root, "bin/nvcc") ? "" : root;
+}
+
+std::string host_compiler(const Examination& seen, Feature feature) {
+  return seen.facts.toolkits.at(feature.check).host_compiler_path;
+}
+
+std::string hip_clang_dir(const Examination& seen, Feature feature) {
+  const std::string clang = hip_clang(seen, feature);
+  return clang.empty() ? "" : parent_of(clang);
+}
+
+}  // namespace ibdetect::fact

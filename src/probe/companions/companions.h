@@ -1,0 +1,22 @@
+#pragma once
+
+#include <map>
+
+#include "model/facts.h"
+
+// librdmacm, libmlx5 and libefa. They are looked for only beside the libibverbs in `verbs`, because
+// a provider works only with the libibverbs that it was built with.
+namespace ibdetect {
+
+/// Starts the link test that test_companions() will need, if any companion was asked for.
+void start_companions(Host& host, const Settings& settings, const Compiler& compiler,
+                      const Candidate& verbs);
+/// The fate of each companion that was asked for. One whose evidence was not recorded is left out.
+std::map<Check, Candidate> test_companions(Host& host, const Settings& settings,
+                                           const Compiler& compiler, const Candidate& verbs);
+/// Takes back the choice of an installation that is known to lack a required companion, since a
+/// later one may have everything. The first such choice is kept in `first_passed_over`.
+void pass_over_if_lacking(const Settings& settings, BuildFacts& facts,
+                          BuildFacts& first_passed_over);
+
+}  // namespace ibdetect

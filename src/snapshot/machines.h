@@ -1,0 +1,15 @@
+#pragma once
+
+#include "model/examination.h"
+
+// The answers that rest on snapshots. A build without nlohmann-json refuses both.
+namespace ibdetect {
+
+/// What the machine in the snapshot `given.replay` gave. Throws Error.
+Examination replay_file(const Settings& given);
+
+/// Takes the software from `host`, and the machines from the snapshots in `settings.target`.
+/// Throws Error.
+Examination examine_for_targets(Host& host, const Settings& settings);
+
+}  // namespace ibdetect

@@ -1,0 +1,115 @@
+#include "snapshot/replay.h"
+
+#include <exception>
+
+#include "detect/examine.h"
+#include "detect/gather.h"
+#include "host/live_host.h"
+#include "ibdetect/detect.h"
+#include "snapshot/file.h"
+#include "snapshot/machines.h"
+#include "snapshot/recorded_settings.h"
+#include "support/parallel.h"
+#include "support/path.h"
+#include "verdict/verdict.h"
+
+namespace ibdetect {
+namespace {
+
+Settings settings_of(const Recording& recording, const std::string& path, const Settings& given) {
+  try {
+    return recorded_settings(given, recording);
+  } catch (const Error& error) {
+    throw Error(path + ": " + error.what());
+  }
+}
+
+Machine examine_target(const Recording& recording, const std::string& path,
+                       const Settings& settings) {
+  Settings question = settings;
+  question.mode = Mode::automatic;
+  question.stop_early = false;
+  ReplayHost host(recording);
+  Machine machine = std::move(
+      gather(host, settings_of(recording, path, question), Hardware::always).machines.at(0));
+  machine.label = or_else(name_of(path), path);
+  return machine;
+}
+
+}  // namespace
+
+Strings snapshot_paths(const Strings& paths) {
+  LiveHost host(0, nullptr);
+  Strings files;
+  for (const std::string& path : paths) {
+    if (!host.is_dir(path)) {
+      files.push_back(path);
+      continue;
+    }
+    const std::size_t before = files.size();
+    for (const std::string& name : host.list(path)) {
+      if (ends_with(lower(name), ".json") && name[0] != '.') files.push_back(join_path(path, name));
+    }
+    if (files.size() == before)
+      throw Error(path + ": the folder holds no readable *.json snapshot");
+  }
+  return files;
+}
+
+Strings read_snapshots(const Strings& files,
+                       const std::function<void(std::size_t, const Recording&)>& use) {
+  std::vector<std::exception_ptr> failures(files.size());
+  std::vector<char> starved(files.size());  // not of bool, whose elements share their bytes
+  const auto read_one = [&](std::size_t at) {
+    starved[at] = 0;
+    try {
+      use(at, read_snapshot(files[at]));
+    } catch (const std::bad_alloc&) {
+      starved[at] = 1;
+    } catch (...) {
+      failures[at] = std::current_exception();
+    }
+  };
+  in_parallel(files.size(), read_one);
+  Strings errors(files.size());
+  // Another file may have held the memory, so each gets a second try on its own.
+  for (std::size_t at = 0; at < files.size(); ++at) {
+    if (starved[at] != 0) read_one(at);
+    if (starved[at] != 0) errors[at] = files[at] + ": there is not enough memory to read it";
+    try {
+      if (failures[at]) std::rethrow_exception(failures[at]);
+    } catch (const Error& error) {
+      errors[at] = error.what();
+    }
+  }
+  return errors;
+}
+
+Examination replay(const Recording& recording, const std::string& path, const Settings& given) {
+  ReplayHost host(recording);
+  return examine(host, settings_of(recording, path, given));
+}
+
+Examination replay_file(const Settings& given) {
+  return replay(read_snapshot(given.replay), given.replay, given);
+}
+
+Examination examine_for_targets(Host& host, const Settings& settings) {
+  const Strings files = snapshot_paths(settings.target);
+  std::vector<Machine> targets(files.size());
+  const auto examine_one = [&](std::size_t at, const Recording& recording) {
+    targets[at] = examine_target(recording, files[at], settings);
+  };
+  const auto read_targets = [&] {
+    for (const std::string& error : read_snapshots(files, examine_one)) {
+      if (!error.empty()) throw Error(error);
+    }
+  };
+  read_targets();
+  Examination seen{settings, gather(host, settings, Hardware::never), {}};
+  seen.facts.machines = std::move(targets);
+  judge(seen.facts, settings, seen.report);
+  return seen;
+}
+
+}  // namespace ibdetect
