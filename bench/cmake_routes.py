@@ -137,5 +137,5 @@ def subdirectory(space: Workspace) -> Iterator[Trial]:
     later = configure_job(space, "`add_subdirectory`, later configure", lines, again=True)
     for job in (first, later):
         del job.env["IBDetect_ROOT"]
-    yield Trial([Row(first, [stock_job(space)], 14)], runs=3, warm_up=False)
+    yield Trial([Row(first, [stock_job(space)], 14)], runs=7, warm_up=False)
     yield Trial([Row(later, [stock_job(space, again=True)], 1.5)], runs=11)

@@ -1,36 +1,34 @@
 # Sorts the sources by who compiles them. The paths are relative to src/.
-# A FetchContent user compiles the first four lists, which therefore use only C++17 and POSIX.
+# A FetchContent user compiles the core, its parts and the CMake program, which therefore use only
+# C++17 and POSIX.
 
 get_filename_component(src "${CMAKE_CURRENT_LIST_DIR}/../src" ABSOLUTE)
-set_property(GLOBAL PROPERTY _ibdetect_src "${src}")
+string(REGEX REPLACE "([[*?])" "[\\1]" pattern "${src}")
+# A parent project's build must not pay for watching our folders.
+set(watch "")
+if(PROJECT_NAME STREQUAL "IBDetect")
+  set(watch CONFIGURE_DEPENDS)
+endif()
+# GLOB_RECURSE would be several times slower, on every configure run.
+file(GLOB files RELATIVE "${src}" ${watch} "${pattern}/*/*" "${pattern}/*/*/*" "${pattern}/../include/*/*")
 
-function(_ibdetect_sources out)
-  get_property(src GLOBAL PROPERTY _ibdetect_src)
-  string(REGEX REPLACE "([[*?])" "[\\1]" pattern "${src}")
-  list(TRANSFORM ARGN PREPEND "${pattern}/")
-  # A parent project's build must not pay for watching our folders.
-  set(watch "")
-  if(PROJECT_NAME STREQUAL "IBDetect")
-    set(watch CONFIGURE_DEPENDS)
-  endif()
-  file(GLOB files RELATIVE "${src}" ${watch} ${ARGN})
-  set(${out} "${files}" PARENT_SCOPE)
+function(_ibdetect_sources name regex)
+  list(FILTER files INCLUDE REGEX "^(${regex})$")
+  set(IBDETECT_${name}_SOURCES "${files}" PARENT_SCOPE)
 endfunction()
 
-_ibdetect_sources(IBDETECT_CORE_SOURCES
-  support/*.cpp model/*.cpp host/*.cpp probe/*.cpp verdict/*.cpp detect/*.cpp)
-_ibdetect_sources(IBDETECT_PART_SOURCES model/*/*.cpp probe/*/*.cpp verdict/*/*.cpp detect/*/*.cpp)
-
+_ibdetect_sources(HEADER ".*\\.(h|def)")
+# A folder inside one of these is a part that not every FetchContent user compiles; see checks.def.
+_ibdetect_sources(CORE "(support|model|host|probe|verdict|detect)/.*\\.cpp")
 # The program that the CMake package runs.
-_ibdetect_sources(IBDETECT_CMAKE_PROGRAM_SOURCES cli/cmake_*.cpp cli/interrupt.cpp
-  plan/build*.cpp plan/project.cpp plan/project_facts.cpp plan/*/*.cpp render/cmake.cpp render/wording.cpp)
+_ibdetect_sources(CMAKE_PROGRAM
+  "(cli/cmake_.*|cli/interrupt|plan/build.*|plan/project|plan/project_facts|plan/.*/.*|render/cmake|render/wording)\\.cpp")
+_ibdetect_sources(TRAFFIC "traffic/.*\\.cpp")
 
 # The core needs one of these two lists; the first needs nlohmann-json.
-set(IBDETECT_SNAPSHOT_SOURCES
-  snapshot/format.cpp snapshot/reader.cpp snapshot/recorded_settings.cpp snapshot/replay.cpp)
+_ibdetect_sources(SNAPSHOT "snapshot/(format|reader|recorded_settings|replay)\\.cpp")
 set(IBDETECT_NO_SNAPSHOT_SOURCES snapshot/unavailable.cpp)
 
 # What only the command line uses.
-_ibdetect_sources(IBDETECT_COMMAND_SOURCES
-  snapshot/*.cpp cluster/*.cpp fabric/*.cpp plan/*.cpp plan/*/*.cpp render/*.cpp)
+_ibdetect_sources(COMMAND "(snapshot|cluster|fabric|plan|render)/.*\\.cpp")
 list(REMOVE_ITEM IBDETECT_COMMAND_SOURCES ${IBDETECT_SNAPSHOT_SOURCES} ${IBDETECT_NO_SNAPSHOT_SOURCES})

@@ -1,4 +1,4 @@
-add_library(ibdetect STATIC ${IBDETECT_CORE_SOURCES} ${IBDETECT_PART_SOURCES} ${IBDETECT_SNAPSHOT_SOURCES})
+add_library(ibdetect STATIC ${IBDETECT_CORE_SOURCES} ${IBDETECT_SNAPSHOT_SOURCES})
 add_library(IBDetect::probe ALIAS ibdetect)
 set_target_properties(ibdetect PROPERTIES EXPORT_NAME probe POSITION_INDEPENDENT_CODE ON)
 target_compile_features(ibdetect PUBLIC cxx_std_17)
@@ -40,7 +40,7 @@ endfunction()
 
 # The programs must start whatever libstdc++ is on LD_LIBRARY_PATH, and this halves their start-up
 # time. Red Hat's compilers come without the archive.
-ibdetect_usable_link_flags(own_runtime -static-libstdc++ -static-libgcc)
+ibdetect_usable_link_flags(own_runtime -static-libstdc++ -static-libgcc -Wl,--as-needed)
 # Before glibc 2.34, std::thread crashes in a static program that has only part of libpthread.
 ibdetect_usable_link_flags(fully_static -static -s -Wl,--whole-archive,-lpthread,--no-whole-archive)
 
@@ -56,7 +56,7 @@ endforeach()
 # A broken libibverbs must not stop the build of the tool that would explain it.
 find_path(IBDETECT_TRAFFIC_INCLUDE_DIR infiniband/verbs.h)
 find_library(IBDETECT_TRAFFIC_LIBRARY NAMES libibverbs.so)
-file(GLOB traffic_sources CONFIGURE_DEPENDS traffic/*.cpp)
+list(TRANSFORM IBDETECT_TRAFFIC_SOURCES PREPEND "${CMAKE_CURRENT_SOURCE_DIR}/" OUTPUT_VARIABLE traffic_sources)
 if(IBDETECT_TRAFFIC_INCLUDE_DIR AND IBDETECT_TRAFFIC_LIBRARY)
   try_compile(traffic_builds "${CMAKE_CURRENT_BINARY_DIR}/try-traffic" SOURCES ${traffic_sources}
     CMAKE_FLAGS "-DINCLUDE_DIRECTORIES=${IBDETECT_TRAFFIC_INCLUDE_DIR};${CMAKE_CURRENT_SOURCE_DIR}"

@@ -2,32 +2,43 @@
 # It uses execute_process, because try_compile would take the parent's flags and cross compiler.
 include_guard(GLOBAL)
 
-# Writes the sources into one unity file for each core, and sets `units` to the files' names.
-# The code that looks at the machine stays together, and so does the code that judges, because each
-# kind has its own templates, and a template is compiled again in every unit that uses it.
-function(_ibdetect_write_units sources work_dir)
-  execute_process(COMMAND nproc OUTPUT_VARIABLE cores OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
-  # Each unit reads the standard headers again, so more than eight gain nothing.
-  if(NOT cores MATCHES "^[1-8]$")
-    set(cores 8)
-  endif()
-  set(looking ${sources})
-  list(FILTER looking INCLUDE REGEX "^(support|host|probe)/")
-  list(PREPEND sources ${looking})
-  list(REMOVE_DUPLICATES sources)
+# Spreads the sources evenly over `count` unity files, and adds the files' names to `units`.
+function(_ibdetect_spread sources count name work_dir)
   set(total 0)
   foreach(source IN LISTS sources)
     file(SIZE "${source_dir}/src/${source}" size)
     math(EXPR middle.${source} "${total} + ${size} / 2")
     math(EXPR total "${total} + ${size}")
   endforeach()
-  set(units "")
   foreach(source IN LISTS sources)
-    math(EXPR unit "${middle.${source}} * ${cores} / ${total}")
-    file(APPEND "${work_dir}/unit${unit}.cpp" "#include \"${source}\"\n")
-    list(APPEND units unit${unit})
+    math(EXPR unit "${middle.${source}} * ${count} / ${total}")
+    file(APPEND "${work_dir}/${name}${unit}.cpp" "#include \"${source}\"\n")
+    list(APPEND units ${name}${unit})
   endforeach()
   list(REMOVE_DUPLICATES units)
+  set(units ${units} PARENT_SCOPE)
+endfunction()
+
+# Writes the sources into one unity file for each core, and sets `units` to the files' names.
+# The code that looks at the machine gets half of the cores, and the code that judges gets the rest.
+# Each kind has its own templates, and a template is compiled again in every unit that uses it.
+function(_ibdetect_write_units sources work_dir)
+  execute_process(COMMAND nproc OUTPUT_VARIABLE cores OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+  # Each unit reads the standard headers again, so more than eight gain nothing.
+  if(NOT cores MATCHES "^[1-8]$")
+    set(cores 8)
+  endif()
+  set(units "")
+  set(looks "^(host|probe)/")
+  set(looking ${sources})
+  list(FILTER looking INCLUDE REGEX "${looks}")
+  if(cores GREATER 1 AND looking)
+    math(EXPR half "${cores} / 2")
+    math(EXPR cores "${cores} - ${half}")
+    _ibdetect_spread("${looking}" ${half} looking "${work_dir}")
+    list(FILTER sources EXCLUDE REGEX "${looks}")
+  endif()
+  _ibdetect_spread("${sources}" ${cores} unit "${work_dir}")
   set(units ${units} PARENT_SCOPE)
 endfunction()
 
@@ -47,7 +58,7 @@ function(_ibdetect_compile command work_dir sources flags libraries)
     # The program must start whatever libstdc++ the loader finds, but the archive is not always
     # there. Neither is gold, which links in half the time.
     set(own_runtime -static-libstdc++ -static-libgcc)
-    foreach(link_flags "${own_runtime};-fuse-ld=gold" "${own_runtime}" "")
+    foreach(link_flags "${own_runtime};-s;-fuse-ld=gold" "${own_runtime}" "")
       execute_process(COMMAND ${command} ${units} ${libraries} ${link_flags} -pthread -o program
         WORKING_DIRECTORY "${work_dir}" RESULT_VARIABLE status OUTPUT_QUIET ERROR_VARIABLE error)
       if(NOT status EQUAL 0)

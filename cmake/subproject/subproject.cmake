@@ -33,7 +33,7 @@ write_basic_package_version_file("${CMAKE_CURRENT_BINARY_DIR}/version.cmake"
   VERSION ${ibdetect_version} COMPATIBILITY ${ibdetect_compatibility} ARCH_INDEPENDENT)
 
 include("${CMAKE_CURRENT_SOURCE_DIR}/cmake/sources.cmake")
-foreach(list CORE PART CMAKE_PROGRAM SNAPSHOT NO_SNAPSHOT)
+foreach(list HEADER CORE CMAKE_PROGRAM TRAFFIC SNAPSHOT NO_SNAPSHOT)
   set_property(GLOBAL PROPERTY _ibdetect_${list}_sources ${IBDETECT_${list}_SOURCES})
 endforeach()
 
@@ -48,7 +48,7 @@ endif()
 if(json_dir)
   set(sources ${IBDETECT_SNAPSHOT_SOURCES})
 endif()
-list(APPEND sources ${IBDETECT_CORE_SOURCES} ${IBDETECT_PART_SOURCES})
+list(APPEND sources ${IBDETECT_CORE_SOURCES})
 list(TRANSFORM sources PREPEND src/)
 
 add_library(ibdetect_probe STATIC EXCLUDE_FROM_ALL ${sources})

@@ -1,11 +1,12 @@
 #include "detect/gather.h"
 
 #include "detect/library/shortcuts.h"
-#include "detect/proof_keeping_host.h"
+#include "detect/this_machine.h"
 #include "model/checks.h"
 #include "probe/compiler.h"
 #include "probe/devinfo.h"
 #include "probe/platform.h"
+#include "probe/proof_keeping_host.h"
 #include "probe/survey.h"
 #include "verdict/verdict.h"
 
@@ -46,8 +47,8 @@ void prefetch(Survey& survey, const Checks& checks, bool machine_is_likely) {
   if (has(checks, Check::build) && !(survey.settings.stop_early && wants_devices))
     survey.search().start_link();
   if (!wants_devices || !machine_is_likely) return;
-  const std::vector<Tool> tools = survey.search().possible_tools();
-  if (!tools.empty()) survey.host.start(devinfo_command(survey.host, tools[0]));
+  const Tool tool = survey.search().guess_tool().likeliest;
+  if (!tool.path.empty()) survey.host.start(devinfo_command(survey.host, tool));
 }
 
 /// The link test is the slowest, so it is collected last.
@@ -83,7 +84,7 @@ Facts run_probes(Host& host, const Settings& settings, Hardware hardware) {
   facts.platform = probe_platform(host);
   const bool is_local =
       hardware == Hardware::always || (hardware == Hardware::unless_cross && !facts.compiler.cross);
-  if (is_local) survey.add_this_machine();
+  if (is_local) add_this_machine(survey);
   prefetch(survey, checks, is_local);  // again, now that the compiler has named its folders
 
   if (!settings.stop_early) {

@@ -2,16 +2,23 @@
 
 #include "host/live_host.h"
 #include "ibdetect/detect.h"
+#include "model/checks.h"
 
 namespace ibdetect {
 namespace {
 
 constexpr double longest_timeout = 86400;
 
-bool is_read_from_environment(const Setting& setting, Purpose purpose) {
+bool is_read_from_environment(const Setting& setting, const Settings& settings) {
+  const Purpose purpose = settings.purpose;
   if (setting.concerns == Setting::Concerns::builds && purpose == Purpose::run) return false;
   if (setting.concerns == Setting::Concerns::launches && purpose < Purpose::check) return false;
-  return setting.given != Setting::Given::as_flag;
+  if (setting.given != Setting::Given::in_environment || purpose != Purpose::configure)
+    return setting.given != Setting::Given::as_flag;
+  // What is left narrows the choice of a port, and a mistake in it must not stop a mere build.
+  return any_passes(check_table, [&](const CheckInfo& info) {
+    return info.part == CheckInfo::Part::jobs && settings.asks_for(info.check);
+  });
 }
 
 /// Without a mode of our own, the user's switch for Gloo or for PyTorch is the mode.
@@ -85,8 +92,7 @@ Settings resolve_settings(const Settings& given) {
   LiveHost host(0, nullptr);
   Settings settings = checked_question(given);
   for (const Setting& setting : setting_table()) {
-    if (!is_read_from_environment(setting, settings.purpose) || !setting.write(settings).empty())
-      continue;
+    if (!is_read_from_environment(setting, settings) || !setting.write(settings).empty()) continue;
     const std::string text = host.env(setting.variable());
     if (!trim(text).empty()) setting.read(settings, text, setting.variable());
   }

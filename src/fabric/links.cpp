@@ -1,7 +1,6 @@
 #include "fabric/links.h"
 
 #include <algorithm>
-#include <cmath>
 #include <numeric>
 #include <set>
 
@@ -53,7 +52,8 @@ struct NewLinks {
 }  // namespace
 
 Links first_links(std::size_t nodes) {
-  const auto stride = std::max<std::size_t>(2, static_cast<std::size_t>(std::sqrt(nodes)));
+  std::size_t stride = 2;
+  while ((stride + 1) * (stride + 1) <= nodes) ++stride;
   NewLinks chosen;
   for (std::size_t node = 0; node < nodes; ++node) {
     chosen.add(node, (node + 1) % nodes);

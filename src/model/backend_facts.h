@@ -87,4 +87,10 @@ struct PeerMemory {
   std::string amd;
 };
 
+struct GlooFacts {
+  std::optional<Gloo> gloo;
+  std::string headers_only;  ///< an include directory whose library was not found
+  bool complete = true;
+};
+
 }  // namespace ibdetect

@@ -93,10 +93,4 @@ struct BuildFacts {
   bool no_better_installation = true;
 };
 
-struct GlooFacts {
-  std::optional<Gloo> gloo;
-  std::string headers_only;  ///< an include directory whose library was not found
-  bool complete = true;
-};
-
 }  // namespace ibdetect

@@ -62,17 +62,21 @@ constexpr bool rests_on(Check upper, Check base) {
 
 /// False for the parts that a FetchContent user did not ask for, and so did not compile.
 constexpr bool is_compiled([[maybe_unused]] CheckInfo::Part part) {
-#ifdef IBDETECT_CMAKE_PARTS
-  using Part = CheckInfo::Part;
-  return has(std::initializer_list<Part>{IBDETECT_CMAKE_PARTS}, part);
-#else
-  return true;
+#ifdef IBDETECT_WITHOUT_COMPANIONS
+  if (part == CheckInfo::Part::companions) return false;
 #endif
+#ifdef IBDETECT_WITHOUT_BACKENDS
+  if (part == CheckInfo::Part::backends) return false;
+#endif
+#ifdef IBDETECT_WITHOUT_JOBS
+  if (part == CheckInfo::Part::jobs) return false;
+#endif
+  return true;
 }
 constexpr bool is_compiled(Check check) { return is_compiled(info_of(check).part); }
 
 /// True in the program that a FetchContent user compiles. It lacks the folders named library.
-#ifdef IBDETECT_CMAKE_PARTS
+#ifdef IBDETECT_ONLY_FOR_CMAKE
 inline constexpr bool serves_only_cmake = true;
 #else
 inline constexpr bool serves_only_cmake = false;

@@ -5,10 +5,10 @@
 
 #include "ibdetect/report.h"
 #include "model/address.h"
+#include "model/link_layer.h"
 
 namespace ibdetect {
 
-enum class LinkLayer : std::uint8_t { unknown, infiniband, ethernet };
 enum class RoceVersion : std::uint8_t { unknown, v1, v2 };
 
 /// One way for a node to join a job: a usable port, and one of its addresses.

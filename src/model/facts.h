@@ -10,12 +10,19 @@
 #include "host/host.h"
 #include "ibdetect/options.h"
 #include "ibdetect/report.h"
-#include "model/backend_facts.h"
 #include "model/build_facts.h"
-#include "model/endpoint.h"
-#include "model/fabric.h"
 #include "model/job_variables.h"
+#include "model/link_layer.h"
 #include "model/settings.h"
+// Even an unused member costs a FetchContent user compile time, so each part's are left out with
+// it.
+#ifndef IBDETECT_WITHOUT_BACKENDS
+#include "model/backend_facts.h"
+#endif
+#ifndef IBDETECT_WITHOUT_JOBS
+#include "model/fabric.h"
+#include "model/job_facts.h"
+#endif
 
 // What the probes saw, as plain data. Judging it is the business of verdict/.
 namespace ibdetect {
@@ -30,20 +37,6 @@ struct Platform {
   bool root = false;
 };
 
-struct Gid {
-  int index = 0;
-  Address address{};
-  RoceVersion version = RoceVersion::unknown;
-  // These are as in Endpoint, and only the `fabric` probe fills them in.
-  std::optional<Subnet> subnet = {};
-  bool has_gateway = false;
-};
-
-/// A queue pair holds a GID's index in one byte.
-inline constexpr int most_gids_on_a_port = 256;
-/// How many of a port's addresses are looked up in the routes, and offered to other nodes.
-inline constexpr std::size_t most_gids_offered = 32;
-
 /// In the order of the numbers that ibv_devinfo and sysfs print.
 enum class PortState { unknown, down, init, armed, active };
 
@@ -53,13 +46,15 @@ struct PortFacts {
   LinkLayer link_layer = LinkLayer::unknown;
   std::optional<int> mtu;
   std::optional<double> rate_gbps;
-  std::vector<Gid> gids;
   bool gid_table_read = false;
   int gid_table_size = 0;        ///< 0 if it is not known
-  std::optional<int> partition;  ///< InfiniBand: the key at index 0
   bool has_manager_lid = false;  ///< a subnet manager has reached it at some time
+#ifndef IBDETECT_WITHOUT_JOBS
+  std::vector<Gid> gids;
+  std::optional<int> partition;  ///< InfiniBand: the key at index 0
   std::string interface;         ///< the network interface, where it was needed and found
   bool ipv6_off = false;         ///< on that interface
+#endif
 };
 
 /// In the order of enum ibv_transport_type. RoCE counts as `infiniband` there.
@@ -79,7 +74,9 @@ struct DeviceFacts {
   bool manages_switches = false;  ///< its own product data says that it manages NVSwitches
   int port_count = 0;
   std::vector<PortFacts> ports;
+#ifndef IBDETECT_WITHOUT_JOBS
   PciPlace place;
+#endif
 };
 
 struct DevinfoFacts {
@@ -139,29 +136,6 @@ struct RuntimeLibrary {
   bool known = false;
 };
 
-struct Memlock {
-  bool known = false;
-  std::optional<std::uint64_t> soft;  ///< empty when nothing limits it
-  std::optional<std::uint64_t> hard;
-};
-
-struct TrafficFacts {
-  std::string program;  ///< empty if there is none
-  Strings env;          ///< with which it loads the right libibverbs
-  Selection place;      ///< where it ran
-  Process run;
-};
-
-struct PytorchFacts {
-  std::string python;
-  std::string hidden_by;  ///< the word of the command that keeps us from seeing its Python
-  std::string package;    ///< the folder that `import torch` would take
-  std::string library;
-  bool was_read = false;
-  bool has_ibverbs = false;
-  bool complete = true;
-};
-
 struct Machine {
   std::string label;  ///< a target's file name; empty for this machine
   std::string arch;
@@ -173,16 +147,20 @@ struct Machine {
   DevinfoFacts devinfo;
   KernelFacts kernel;
   RuntimeLibrary runtime;
+#ifndef IBDETECT_WITHOUT_JOBS
   Memlock memlock;
   UserSettings environment;         ///< its values of job_variables()
   std::string preset_device;        ///< the name of the device, if the user preset it as uverbsN
   std::optional<Selection> agreed;  ///< what the ranks of a launch chose together
   PytorchFacts pytorch;
   TrafficFacts traffic;
+#endif
+#ifndef IBDETECT_WITHOUT_BACKENDS
   GpuFacts nvidia;
   GpuFacts amd;
   IpuFacts ipu;
   std::optional<PeerMemory> peer_memory;  ///< empty if it is not known
+#endif
 
   [[nodiscard]] std::string title() const { return or_else(label, "this machine"); }
 };
@@ -193,9 +171,14 @@ struct Facts {
   Platform platform;
   Compiler compiler;
   BuildFacts build;
+
+#ifndef IBDETECT_WITHOUT_BACKENDS
   GlooFacts gloo;
-  std::optional<FabricFacts> fabric;  ///< empty unless this rank met its peers
   std::map<Check, Toolkit> toolkits;
+#endif
+#ifndef IBDETECT_WITHOUT_JOBS
+  std::optional<FabricFacts> fabric;  ///< empty unless this rank met its peers
+#endif
   /// This machine, or the targets. Empty in a cross build with no target.
   std::vector<Machine> machines;
 };

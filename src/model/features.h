@@ -2,7 +2,6 @@
 
 #include <array>
 #include <string_view>
-#include <tuple>
 
 #include "ibdetect/options.h"
 
@@ -16,7 +15,7 @@ struct Feature {
   [[nodiscard]] constexpr Feature whole() const { return {check}; }
   bool operator==(const Feature& other) const { return check == other.check && part == other.part; }
   bool operator<(const Feature& other) const {
-    return std::tie(check, part) < std::tie(other.check, other.part);
+    return check != other.check ? check < other.check : part < other.part;
   }
 };
 

@@ -32,53 +32,6 @@ double parse_positive(Text text, Text source) {
   return *value;
 }
 
-int parse_count(Text text, Text source) {
-  if (contains(text, ".")) refuse(source, text, "a whole number");
-  return static_cast<int>(parse_positive(text, source));
-}
-
-std::string parse_devices(Text text, Text source) {
-  const Strings entries = split(text, ", \t\r\n");
-  for (const std::string& entry : entries) {
-    const std::string port(after(entry, ":"));
-    const bool is_port = std::to_string(leading_int(port).value_or(0)) == port && port != "0";
-    if (contains(entry, ":") && (entry[0] == ':' || !is_port))
-      refuse(source, entry, "NAME or NAME:PORT, with a port from 1");
-  }
-  return join(entries, ",");
-}
-
-std::string parse_cidr(Text text, Text source) {
-  if (!parse_subnet(text)) refuse(source, text, "a subnet, such as 192.0.2.0/24 or 2001:db8::/64");
-  return std::string(trim(text));
-}
-
-/// An empty variable in a launch script must not turn the meeting off in silence.
-std::string parse_folder(Text text, Text source) {
-  if (text.empty()) refuse(source, text, "a folder");
-  return text;
-}
-
-std::uint64_t parse_size(Text text, Text source) {
-  const std::string size = lower(trim(text));
-  const std::size_t digits = std::min(size.find_first_not_of("0123456789."), size.size());
-  const std::string unit(trim(size.substr(digits)));
-  constexpr double step = 1024;
-  constexpr double most_bytes = 1e18;
-  double scale = 1;
-  for (const std::string letter : {"", "k", "m", "g", "t"}) {
-    const bool is_unit = unit == letter || unit == letter + "b" || unit == letter + "ib";
-    const auto whole = leading_number(size.substr(0, digits));
-    if (is_unit && whole && size.find('.') == size.rfind('.')) {
-      const double fraction = leading_decimal("0." + std::string(after(size, "."))).value_or(0);
-      const double bytes = (static_cast<double>(*whole) + fraction) * scale;
-      if (bytes <= most_bytes) return static_cast<std::uint64_t>(bytes);
-    }
-    scale *= step;
-  }
-  refuse(source, text, "a size, such as 512M or 1G");
-}
-
 std::string parse_release(Text text, Text source) {
   std::string release(trim(text));
   if (starts_with(lower(release), "v")) release.erase(0, 1);
@@ -100,6 +53,55 @@ Strings parse_symbols(Text text, Text source) {
 }
 
 Strings parse_path(Text text, Text /*source*/) { return {text}; }
+
+// These are inline, so that a compile without the jobs part leaves them out.
+
+inline int parse_count(Text text, Text source) {
+  if (contains(text, ".")) refuse(source, text, "a whole number");
+  return static_cast<int>(parse_positive(text, source));
+}
+
+inline std::string parse_devices(Text text, Text source) {
+  const Strings entries = split(text, ", \t\r\n");
+  for (const std::string& entry : entries) {
+    const std::string port(after(entry, ":"));
+    const bool is_port = std::to_string(leading_int(port).value_or(0)) == port && port != "0";
+    if (contains(entry, ":") && (entry[0] == ':' || !is_port))
+      refuse(source, entry, "NAME or NAME:PORT, with a port from 1");
+  }
+  return join(entries, ",");
+}
+
+inline std::string parse_cidr(Text text, Text source) {
+  if (!parse_subnet(text)) refuse(source, text, "a subnet, such as 192.0.2.0/24 or 2001:db8::/64");
+  return std::string(trim(text));
+}
+
+/// An empty variable in a launch script must not turn the meeting off in silence.
+inline std::string parse_folder(Text text, Text source) {
+  if (text.empty()) refuse(source, text, "a folder");
+  return text;
+}
+
+inline std::uint64_t parse_size(Text text, Text source) {
+  const std::string size = lower(trim(text));
+  const std::size_t digits = std::min(size.find_first_not_of("0123456789."), size.size());
+  const std::string unit(trim(size.substr(digits)));
+  constexpr double step = 1024;
+  constexpr double most_bytes = 1e18;
+  double scale = 1;
+  for (const std::string letter : {"", "k", "m", "g", "t"}) {
+    const bool is_unit = unit == letter || unit == letter + "b" || unit == letter + "ib";
+    const auto whole = leading_number(size.substr(0, digits));
+    if (is_unit && whole && size.find('.') == size.rfind('.')) {
+      const double fraction = leading_decimal("0." + std::string(after(size, "."))).value_or(0);
+      const double bytes = (static_cast<double>(*whole) + fraction) * scale;
+      if (bytes <= most_bytes) return static_cast<std::uint64_t>(bytes);
+    }
+    scale *= step;
+  }
+  refuse(source, text, "a size, such as 512M or 1G");
+}
 
 // ---- From a value to text ----
 
@@ -136,6 +138,12 @@ void sets(Settings& settings, Text text, Text source) {
 }
 
 template <auto field, auto parse>
+void sets_for_jobs([[maybe_unused]] Settings& settings, [[maybe_unused]] Text text,
+                   [[maybe_unused]] Text source) {
+  if constexpr (is_compiled(CheckInfo::Part::jobs)) sets<field, parse>(settings, text, source);
+}
+
+template <auto field, auto parse>
 void adds_to(Settings& settings, Text text, Text source) {
   for (const auto& item : parse(text, source)) (settings.*field).push_back(item);
 }
@@ -166,19 +174,19 @@ std::initializer_list<Setting> setting_table() {
      adds_to<&Settings::with, parse_checks>, shows<&Settings::with>},
     {"device", "LIST", Given::in_environment, OnReplay::given_else_recorded, Concerns::anything,
      "Select only from these devices or ports, such as mlx5_0,mlx5_1:1",
-     sets<&Settings::device, parse_devices>, shows<&Settings::device>},
+     sets_for_jobs<&Settings::device, parse_devices>, shows<&Settings::device>},
     {"subnet", "CIDR", Given::in_environment, OnReplay::given_else_recorded, Concerns::anything,
      "Select only an address in this subnet, such as 192.0.2.0/24",
-     sets<&Settings::subnet, parse_cidr>, shows<&Settings::subnet>},
+     sets_for_jobs<&Settings::subnet, parse_cidr>, shows<&Settings::subnet>},
     {"min_memlock", "SIZE", Given::in_environment, OnReplay::given_else_recorded, Concerns::anything,
      "The least locked-memory limit that passes the port check (default 1G)",
-     sets<&Settings::min_memlock, parse_size>, shows<&Settings::min_memlock>},
+     sets_for_jobs<&Settings::min_memlock, parse_size>, shows<&Settings::min_memlock>},
     {"peers", "DIR", Given::in_environment, OnReplay::given, Concerns::launches,
      "Agree on a network with the other ranks, through this shared folder",
-     sets<&Settings::peers, parse_folder>, shows<&Settings::peers>},
+     sets_for_jobs<&Settings::peers, parse_folder>, shows<&Settings::peers>},
     {"min_ports", "N", Given::as_flag, OnReplay::given, Concerns::anything,
      "Require this many usable ports",
-     sets<&Settings::min_ports, parse_count>, shows<&Settings::min_ports>},
+     sets_for_jobs<&Settings::min_ports, parse_count>, shows<&Settings::min_ports>},
     {"min_rate", "GBPS", Given::as_flag, OnReplay::given, Concerns::anything,
      "Require ports of at least this rate",
      sets<&Settings::min_rate, parse_positive>, shows<&Settings::min_rate>},

@@ -1,97 +1,33 @@
 #include "plan/build_package.h"
 
+#include "plan/backends/package.h"
 #include "support/path.h"
 
 namespace ibdetect {
 namespace {
 
-void add_result(PackagePlan& plan, const std::string& name, const std::string& value) {
-  plan.results.push_back({"IBDetect_" + name, value});
-}
-
-void add_truth(PackagePlan& plan, const std::string& name, bool value) {
-  add_result(plan, name, value ? "TRUE" : "FALSE");
-}
-
-void add_part_results(PackagePlan& plan, const std::string& name, const Part& part) {
-  add_result(plan, name + "_VERSION", part.version);
-  add_result(plan, name + "_INCLUDE_DIR", part.include_dir);
-  add_result(plan, name + "_LIBRARY", part.library);
-}
-
-void add_target(PackagePlan& plan, const std::string& name, const std::string& include_dir,
-                const std::string& libraries, const char* definitions = "") {
-  plan.targets.push_back(name);
-  plan.target_properties.push_back({name + ".include_dir", include_dir});
-  plan.target_properties.push_back({name + ".libraries", libraries});
-  plan.target_properties.push_back({name + ".definitions", definitions});
-}
-
 void plan_libraries(const Report& report, PackagePlan& plan) {
   const Verbs verbs = report.verbs.value_or(Verbs{});
-  add_part_results(plan, "VERBS", {verbs.version, verbs.include_dir, verbs.library});
+  plan.add_part_results("VERBS", {verbs.version, verbs.include_dir, verbs.library});
   if (!report.verbs) return;
-  add_target(plan, "verbs", verbs.include_dir, verbs.library);
+  plan.add_target("verbs", verbs.include_dir, verbs.library);
   for (const auto& [check, part] : report.companions) {
-    add_part_results(plan, to_string(check), part);
-    add_target(plan, to_string(check), part.include_dir, part.library + ";IBDetect::verbs");
-  }
-}
-
-/// Inline, as are the next two, so that a compile without the backends leaves it out.
-inline void plan_poplar_targets(const Backend& sdk, PackagePlan& plan) {
-  const auto part = [&](const std::string& name) {
-    const auto found = sdk.parts.find(name);
-    return found == sdk.parts.end() ? Part{} : found->second;
-  };
-  Strings libraries;
-  for (const std::string& name : split("poplar poplin popnn popops poputil poprand gcl", " "))
-    append(libraries, split(part(name).library, ""));
-  add_target(plan, "poplar", part("poplar").include_dir, join(libraries, ";"));
-  const Part popart = part("popart");
-  if (popart.include_dir.empty() || popart.library.empty()) return;
-  add_target(plan, "popart", popart.include_dir, popart.library + ";IBDetect::poplar",
-             "ONNX_NAMESPACE=onnx");
-}
-
-inline void plan_steering(const PackageQuestion& question, Check check, const Backend& backend,
-                          const BuildPlan& gloos_plan, PackagePlan& plan) {
-  const char* root_variable = backend_info(check).package_root_variable;
-  if (*root_variable != '\0' && question.first(root_variable).empty())
-    plan.steering.push_back({root_variable, backend.root});
-  // enable_language(CUDA) would take the first nvcc on PATH, which may belong to another toolkit.
-  // An nvcc that cannot build is not named, because check_language() would then skip its test.
-  if (check == Check::cuda && has(gloos_plan.features_on, feature::cuda) &&
-      !backend.compiler.empty() && question.first("CMAKE_CUDA_COMPILER CUDACXX").empty())
-    plan.steering.push_back({"CMAKE_CUDA_COMPILER", backend.compiler});
-}
-
-inline void plan_backends(const PackageQuestion& question, const Report& report,
-                          const BuildPlan& gloos_plan, PackagePlan& plan) {
-  for (const auto& [check, backend] : report.backends) {
-    const std::string name = to_string(check);
-    add_result(plan, name + "_VERSION", backend.version);
-    add_result(plan, name + "_ROOT", backend.root);
-    add_result(plan, name + "_COMPILER", backend.compiler);
-    add_result(plan, name + "_ARCHITECTURES", join(backend.architectures, ";"));
-    for (const auto& [part_name, part] : backend.parts) add_part_results(plan, part_name, part);
-    if (!report.passed(check)) continue;
-    plan_steering(question, check, backend, gloos_plan, plan);
-    if (check == Check::ipu) plan_poplar_targets(backend, plan);
+    plan.add_part_results(to_string(check), part);
+    plan.add_target(to_string(check), part.include_dir, part.library + ";IBDetect::verbs");
   }
 }
 
 void plan_components(const PackageQuestion& question, const Report& report, PackagePlan& plan) {
   for (const CheckInfo& info : check_table) {
     if (is_component(info.check))
-      add_truth(plan, info.name + std::string("_FOUND"), report.passed(info.check));
+      plan.add_truth(info.name + std::string("_FOUND"), report.passed(info.check));
   }
-  add_truth(plan, link_component + std::string("_FOUND"), report.passed(Check::build));
+  plan.add_truth(link_component + std::string("_FOUND"), report.passed(Check::build));
   const Strings known = component_names();
   for (const std::string& name : question.list("optional")) {
     const bool names_a_variable =
         all_pass(name, [](char c) { return is_letter(c) || is_digit(c) || c == '_'; });
-    if (!has(known, name) && names_a_variable) add_truth(plan, name + "_FOUND", false);
+    if (!has(known, name) && names_a_variable) plan.add_truth(name + "_FOUND", false);
   }
   for (const std::string& name : question.list("required")) {
     if (!has(known, name))
@@ -143,6 +79,28 @@ PackagePlan::Trouble weigh_trouble(const Examination& seen) {
 
 }  // namespace
 
+void PackagePlan::add_result(const std::string& name, const std::string& value) {
+  results.push_back({"IBDetect_" + name, value});
+}
+
+void PackagePlan::add_truth(const std::string& name, bool value) {
+  add_result(name, value ? "TRUE" : "FALSE");
+}
+
+void PackagePlan::add_part_results(const std::string& name, const Part& part) {
+  add_result(name + "_VERSION", part.version);
+  add_result(name + "_INCLUDE_DIR", part.include_dir);
+  add_result(name + "_LIBRARY", part.library);
+}
+
+void PackagePlan::add_target(const std::string& name, const std::string& include_dir,
+                             const std::string& libraries, const char* definitions) {
+  targets.push_back(name);
+  target_properties.push_back({name + ".include_dir", include_dir});
+  target_properties.push_back({name + ".libraries", libraries});
+  target_properties.push_back({name + ".definitions", definitions});
+}
+
 Strings macro_names() {
   Strings names = {"IBDETECT_HAVE_IBVERBS"};
   for (const BackendInfo& backend : backend_table)
@@ -163,8 +121,8 @@ PackagePlan plan_package(const PackageQuestion& question, const Examination& see
   const Project& gloo = gloo_project();
   BuildPlan gloos_plan = plan_build(gloo, seen);
   PackagePlan plan;
-  add_truth(plan, "ENABLED", report.enabled);
-  add_result(plan, "REASON", with_cmake_switches(printable(report.reason)));
+  plan.add_truth("ENABLED", report.enabled);
+  plan.add_result("REASON", with_cmake_switches(printable(report.reason)));
   plan_components(question, report, plan);
   plan_libraries(report, plan);
   if constexpr (is_compiled(Check::cuda)) plan_backends(question, report, gloos_plan, plan);
@@ -178,14 +136,14 @@ PackagePlan plan_package(const PackageQuestion& question, const Examination& see
     const std::size_t start = starts_with(library, sysroot) ? sysroot.size() : 0;
     if (!is_system_library(library.substr(start))) plan.private_verbs_dir = parent_of(library);
   }
-  plan.snapshots = seen.settings.target;
+  append(plan.snapshots, seen.settings.target);
   plan.memory = question.memory(report);
   plan.is_about_transport = !seen.settings.build.link_only;
   plan_status(report, plan);
   plan.trouble = weigh_trouble(seen);
 
   plan_macros(report, gloo, gloos_plan, plan);
-  plan.warnings = gloos_plan.warnings;
+  append(plan.warnings, gloos_plan.warnings);
   const std::string users_compiler = question.first("IBDETECT_COMPILER");
   if (!users_compiler.empty() && seen.facts.build.obstacle == BuildFacts::Obstacle::no_compiler)
     plan.warnings.push_back("IBDETECT_COMPILER: '" + users_compiler + "' was not found");

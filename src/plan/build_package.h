@@ -39,6 +39,13 @@ struct PackagePlan {
   Strings gloo_macros;  ///< as `macros`, with the backends as that Gloo is built
   Strings gloo_remarks;
   bool gloo_stops = false;
+
+  /// Sets IBDetect_<name>.
+  void add_result(const std::string& name, const std::string& value);
+  void add_truth(const std::string& name, bool value);
+  void add_part_results(const std::string& name, const Part& part);
+  void add_target(const std::string& name, const std::string& include_dir,
+                  const std::string& libraries, const char* definitions = "");
 };
 
 /// `seen` must have been examined under the question's settings.

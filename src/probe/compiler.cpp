@@ -43,7 +43,7 @@ void read_link_line(Host& host, const Strings& words, Compiler& compiler) {
   }
   if (compiler.sysroot == "/") compiler.sysroot.clear();
   add_once(multiarch, multiarch_name(compiler.arch));
-  compiler.multiarch = multiarch;
+  compiler.multiarch = std::move(multiarch);
 }
 
 /// The value in "OPTION VALUE" or "OPTION=VALUE", wherever one of the option's names occurs.
@@ -114,7 +114,7 @@ Compiler find_compiler(Host& host, const Settings& settings) {
   }
   compiler.asked = or_else(compiler.asked, "cc");
   compiler.arch = arch_name(host.system("arch"));
-  compiler.multiarch = {multiarch_name(compiler.arch)};
+  compiler.multiarch.push_back(multiarch_name(compiler.arch));
   compiler.sysroot = settings.sysroot == "/" ? "" : settings.sysroot;
   compiler.cross = settings.build.cross_compiling;
   if (settings.purpose == Purpose::run) return compiler;  // a job needs none

@@ -29,7 +29,9 @@ void probe_device(Survey& survey) {
   machine->devinfo = run_devinfo(survey);
   complete_from_sysfs(host, machine->devinfo);
   machine->runtime = probe_runtime_library(host, survey.search().first_library());
-  machine->kernel = probe_kernel(host, machine->devinfo, machine->runtime);
+  const bool prints_nothing =
+      survey.settings.stop_early && survey.settings.purpose == Purpose::check;
+  machine->kernel = probe_kernel(host, machine->devinfo, machine->runtime, !prints_nothing);
   machine->arch = arch_name(host.system("arch"));
 }
 

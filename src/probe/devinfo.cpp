@@ -1,5 +1,7 @@
 #include "probe/devinfo.h"
 
+#include "model/checks.h"
+#include "probe/jobs/gids.h"
 #include "probe/runtime_library.h"
 
 namespace ibdetect {
@@ -101,12 +103,9 @@ class DevinfoParser {
   void read_port(std::string_view key, std::string_view value) {
     PortFacts& port = *port_;
     if (starts_with(key, "GID[")) {
-      const auto index = leading_int(key.substr(4));
-      auto gid = index ? parse_gid(*index, value.substr(0, value.find(','))) : std::nullopt;
-      if (!gid || port.gids.size() == std::size_t{most_gids_on_a_port} || ++gids_ > most_gids)
-        return;
-      gid->version = gid_version(after(value, ","));
-      port_->gids.push_back(*gid);
+      if constexpr (is_compiled(Check::port)) {
+        if (gids_ < most_gids && add_printed_gid(key.substr(4), value, port)) ++gids_;
+      }
     } else if (key == "state") {
       port.state = parse_port_state(value);
     } else if (key == "link_layer") {
@@ -204,19 +203,6 @@ LinkLayer parse_link_layer(std::string_view text) {
   const std::string name = lower(text);
   if (name == "infiniband" || name == "ib") return LinkLayer::infiniband;
   return name == "ethernet" ? LinkLayer::ethernet : LinkLayer::unknown;
-}
-
-RoceVersion gid_version(std::string_view text) {
-  if (contains(text, "v2")) return RoceVersion::v2;
-  return contains(text, "v1") ? RoceVersion::v1 : RoceVersion::unknown;
-}
-
-std::optional<Gid> parse_gid(int index, std::string_view address) {
-  if (index >= most_gids_on_a_port) return std::nullopt;
-  const auto parsed = parse_address(address);
-  constexpr int prefix_bits = 64;
-  if (!parsed || subnet_of(*parsed, prefix_bits).base == *parsed) return std::nullopt;
-  return Gid{index, *parsed, RoceVersion::unknown};
 }
 
 }  // namespace ibdetect

@@ -22,8 +22,5 @@ DevinfoFacts parse_devinfo(const Process& run);
 // Values that ibv_devinfo and sysfs spell alike.
 PortState parse_port_state(std::string_view text);
 LinkLayer parse_link_layer(std::string_view text);
-RoceVersion gid_version(std::string_view text);
-/// Empty for an entry that is unfilled, or that no queue pair can use.
-std::optional<Gid> parse_gid(int index, std::string_view address);
 
 }  // namespace ibdetect

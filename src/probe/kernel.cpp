@@ -1,68 +1,23 @@
 #include "probe/kernel.h"
 
+#include "model/checks.h"
 #include "probe/devinfo.h"
+#include "probe/jobs/gids.h"
 #include "support/path.h"
 
 namespace ibdetect {
 namespace {
 
-void read_gid_table(Host& host, const std::string& dir, PortFacts& facts) {
-  const Strings entries = host.list(dir + "/gids");
-  bool readable = !entries.empty();
-  for (const std::string& entry : entries) {
-    const Answer address = host.ask(Query::text, dir + "/gids/" + entry);
-    readable = readable && (address.ok() || address.outcome == Outcome::absent);
-    const auto gid = parse_gid(leading_int(entry).value_or(0), address.text);
-    if (gid) facts.gids.push_back(*gid);
-    if (gid && facts.link_layer == LinkLayer::infiniband) break;
-  }
-  facts.gid_table_read = readable;
-}
-
-void read_gid_versions(Host& host, const std::string& dir, std::vector<Gid>& gids) {
-  const std::string types = dir + "/gid_attrs/types/";
-  std::vector<Gid> kept;
-  for (Gid& gid : gids) {
-    if (gid.version == RoceVersion::unknown) {
-      const std::string path = types + std::to_string(gid.index);
-      const Answer type = host.ask(Query::text, path);
-      // The file is there but has no value when the GID belongs to another network namespace.
-      if (type.outcome == Outcome::absent && host.exists(path)) continue;
-      gid.version = gid_version(type.text);
-    }
-    kept.push_back(gid);
-  }
-  gids.swap(kept);
-}
-
-std::string interface_of_port(Host& host, const std::string& device, const std::string& dir) {
-  std::string name = host.value(dir + "/gid_attrs/ndevs/0");
-  if (name.empty()) name = host.value(device_dir(device) + "/parent");
-  if (!name.empty()) return name;
-  const Strings interfaces = host.list(device_dir(device) + "/device/net");
-  return interfaces.size() == 1 ? interfaces[0] : "";
-}
-
 void complete_port(Host& host, const std::string& device, PortFacts& facts) {
   const std::string dir = port_dir(device, facts.number);
-  const bool roce = facts.link_layer == LinkLayer::ethernet;
+
   if (facts.state == PortState::unknown) facts.state = parse_port_state(host.value(dir + "/state"));
   if (facts.state > PortState::down) {
     // An ibv_devinfo that is older than the adapter prints too low a rate.
     const auto rate = leading_decimal(host.value(dir + "/rate"));
     if (rate > 0) facts.rate_gbps = rate;
   }
-  if (facts.state == PortState::active) {
-    if (!roce) facts.partition = leading_int(host.value(dir + "/pkeys/0"));
-    if (!facts.gid_table_read && facts.gids.empty()) read_gid_table(host, dir, facts);
-    if (roce) read_gid_versions(host, dir, facts.gids);
-  }
-  // Only a port that needs attention needs its interface named; two GIDs are the link-local pair.
-  if (!roce || (facts.state == PortState::active && facts.gids.size() > 2)) return;
-  facts.interface = interface_of_port(host, device, dir);
-  facts.ipv6_off =
-      !facts.interface.empty() && !facts.gids.empty() &&
-      host.value("/proc/sys/net/ipv6/conf/" + facts.interface + "/disable_ipv6") == "1";
+  if constexpr (is_compiled(Check::port)) add_addresses_from_sysfs(host, device, facts);
 }
 
 void add_unprinted_ports(Host& host, DeviceFacts& device) {
@@ -166,7 +121,8 @@ void complete_from_sysfs(Host& host, DevinfoFacts& devinfo) {
   }
 }
 
-KernelFacts probe_kernel(Host& host, const DevinfoFacts& devinfo, const RuntimeLibrary& runtime) {
+KernelFacts probe_kernel(Host& host, const DevinfoFacts& devinfo, const RuntimeLibrary& runtime,
+                         bool scans_pci) {
   KernelFacts facts;
   const Answer listing = host.ask(Query::list, device_dir("*"));
   facts.devices = split(listing.text, "\n");
@@ -179,8 +135,9 @@ KernelFacts probe_kernel(Host& host, const DevinfoFacts& devinfo, const RuntimeL
   if (!facts.dropped.empty() && !runtime.real_path.empty()) {
     facts.provider_files = host.list(join_path(parent_of(runtime.real_path), "libibverbs"), "lib");
   }
-  facts.idle_adapters =
-      find_idle_adapters(host, !facts.devices.empty() || !devinfo.devices.empty());
+  if (scans_pci)
+    facts.idle_adapters =
+        find_idle_adapters(host, !facts.devices.empty() || !devinfo.devices.empty());
   if (!facts.dropped.empty() || !facts.idle_adapters.empty())
     facts.is_namespaced =
         has(Strings{"N", "0"}, host.value("/sys/module/ib_core/parameters/netns_mode"));

@@ -12,6 +12,8 @@ std::string port_dir(const std::string& device, int port);
 /// Adds the true rates, the partitions, and the ports and GIDs that ibv_devinfo left out.
 void complete_from_sysfs(Host& host, DevinfoFacts& devinfo);
 
-KernelFacts probe_kernel(Host& host, const DevinfoFacts& devinfo, const RuntimeLibrary& runtime);
+/// The scan of the PCI bus finds adapters without a device. They explain a result and decide none.
+KernelFacts probe_kernel(Host& host, const DevinfoFacts& devinfo, const RuntimeLibrary& runtime,
+                         bool scans_pci);
 
 }  // namespace ibdetect

@@ -22,8 +22,8 @@ VerbsSearch& Survey::search() {
 }
 
 Tool Survey::tool() {
-  const std::vector<Tool> tools = search().possible_tools();
-  if (tools.size() <= 1) return tools.empty() ? Tool{} : tools[0];
+  VerbsSearch::ToolGuess guess = search().guess_tool();
+  if (guess.is_sure) return std::move(guess.likeliest);
   probe(Check::build);
   return search().tool(facts.build);
 }
@@ -33,17 +33,6 @@ void probe_build(Survey& survey) { survey.facts.build = survey.search().finish()
 void Survey::examine(Check check) {
   probe(check);
   if (!has(facts.examined, check)) facts.examined.push_back(check);
-}
-
-void Survey::add_this_machine() {
-  std::vector<Machine>(1).swap(facts.machines);
-  Machine& here = facts.machines[0];
-  here.given_devinfo = settings.devinfo;
-  here.timeout = settings.seconds();
-  here.platform = facts.platform;
-  if constexpr (is_compiled(Check::port)) {
-    for (const std::string& name : job_variables()) here.environment.values[name] = host.env(name);
-  }
 }
 
 }  // namespace ibdetect

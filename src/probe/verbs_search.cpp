@@ -67,7 +67,7 @@ Strings VerbsSearch::pkg_config_dirs(const std::string& variable) {
     dirs = split_words(host_.run(pkg_config_command(flags)).out);
     for (std::string& flag : dirs) flag.erase(0, 2);
   } else if (!host_.is_dir(dirs[0])) {
-    dirs = {join(split_words(dirs[0]), " ")};
+    dirs[0] = join(split_words(dirs[0]), " ");
   }
   for (std::string& dir : dirs) dir = host_.absolute(dir);
   return dirs;
@@ -241,7 +241,7 @@ void VerbsSearch::explain_failure(BuildFacts& facts) {
     if (!control.succeeded()) note_obstacle(control, facts);
   }
   Strings dirs = other_header_dirs({}, false);
-  if (!settings_.verbs_root.empty()) dirs = {join_path(settings_.verbs_root, "include")};
+  if (!settings_.verbs_root.empty()) dirs = Strings{join_path(settings_.verbs_root, "include")};
   if (!dirs.empty() && has_header(dirs[0])) facts.stray_header = join_path(dirs[0], verbs_header);
 }
 
@@ -315,19 +315,19 @@ Tool VerbsSearch::tool_of(const std::string& library) {
   return {tool_on_path_, {}};
 }
 
-std::vector<Tool> VerbsSearch::possible_tools() {
-  std::vector<Tool> tools;
+VerbsSearch::ToolGuess VerbsSearch::guess_tool() {
+  ToolGuess guess;
   const auto add = [&](const Tool& tool) {
-    const auto same = [&](const Tool& known) {
-      return known.path == tool.path && known.library_dir == tool.library_dir;
-    };
-    if (!tool.path.empty() && !any_passes(tools, same)) tools.push_back(tool);
+    if (tool.path.empty()) return;
+    if (guess.likeliest.path.empty()) guess.likeliest = tool;
+    if (guess.likeliest.path != tool.path || guess.likeliest.library_dir != tool.library_dir)
+      guess.is_sure = false;
   };
   for (const Candidate& candidate : candidates_) {
     if (candidate.fate == Fate::not_judged) add(tool_of(candidate.library));
   }
   add(tool_of({}));
-  return tools;
+  return guess;
 }
 
 Tool VerbsSearch::tool(const BuildFacts& facts) {
@@ -342,9 +342,8 @@ Tool VerbsSearch::tool(const BuildFacts& facts) {
       break;
     }
   }
-  const Tool fallback = tool_of({});
-  const std::vector<Tool> tools = possible_tools();
-  return fallback.path.empty() && !tools.empty() ? tools.front() : fallback;
+  Tool fallback = tool_of({});
+  return fallback.path.empty() ? guess_tool().likeliest : fallback;
 }
 
 }  // namespace ibdetect

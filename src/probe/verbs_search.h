@@ -22,8 +22,12 @@ class VerbsSearch {
   /// Starts the question that update() will put to pkg-config once the compiler is described.
   void start_pkg_config();
 
-  /// Every ibv_devinfo that tool() may give in the end, the likeliest first.
-  std::vector<Tool> possible_tools();
+  struct ToolGuess {
+    Tool likeliest;       ///< its path is empty if there is no tool at all
+    bool is_sure = true;  ///< false if the link test may lead to another
+  };
+  /// What tool() will give in the end.
+  ToolGuess guess_tool();
   /// The first library that may link, or an empty string.
   [[nodiscard]] std::string first_library() const;
   /// How many libraries may link.

@@ -100,13 +100,25 @@ Examination examine_for_targets(Host& host, const Settings& settings) {
   const auto examine_one = [&](std::size_t at, const Recording& recording) {
     targets[at] = examine_target(recording, files[at], settings);
   };
-  const auto read_targets = [&] {
-    for (const std::string& error : read_snapshots(files, examine_one)) {
-      if (!error.empty()) throw Error(error);
+  Examination seen{settings, {}, {}};
+  // The snapshots are read while the compiler runs. An error in one of them is told first.
+  std::array<std::exception_ptr, 2> failures;
+  in_parallel(failures.size(), [&](std::size_t task) {
+    try {
+      if (task == 1) {
+        seen.facts = gather(host, settings, Hardware::never);
+        return;
+      }
+      for (const std::string& error : read_snapshots(files, examine_one)) {
+        if (!error.empty()) throw Error(error);
+      }
+    } catch (...) {
+      failures.at(task) = std::current_exception();
     }
-  };
-  read_targets();
-  Examination seen{settings, gather(host, settings, Hardware::never), {}};
+  });
+  for (const std::exception_ptr& failure : failures) {
+    if (failure) std::rethrow_exception(failure);
+  }
   seen.facts.machines = std::move(targets);
   judge(seen.facts, settings, seen.report);
   return seen;

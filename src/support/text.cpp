@@ -152,7 +152,7 @@ std::string first_version(std::string_view text) {
 }
 
 std::string format_decimal(double value) {
-  const long long thousandths = __builtin_llround(value * 1000);  // <cmath> is slow to compile
+  const long long thousandths = (static_cast<long long>(value * 2000) + 1) / 2;
   std::string fraction = std::to_string(1000 + thousandths % 1000).substr(1);
   fraction.erase(fraction.find_last_not_of('0') + 1);
   return std::to_string(thousandths / 1000) + (fraction.empty() ? "" : "." + fraction);

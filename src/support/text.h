@@ -57,7 +57,7 @@ std::optional<int> leading_int(std::string_view text);
 std::optional<double> leading_decimal(std::string_view text);
 /// The first dotted number in `text`, such as "3.3.0".
 std::string first_version(std::string_view text);
-/// "2.5", "100"
+/// "2.5", "100"; for a value that is not negative
 std::string format_decimal(double value);
 /// 1/0, ON/OFF, yes/no or true/false, in any case.
 std::optional<bool> parse_switch(std::string_view text);

@@ -11,6 +11,9 @@
 // One pure function for each check, from facts to a status and its findings.
 namespace ibdetect {
 
+struct Toolkit;
+struct GpuFacts;
+
 struct Judgement {
   Status status = Status::pass;
   std::string summary;  ///< a clause that can stand in the report's reason
@@ -52,7 +55,7 @@ using backend = void(const Toolkit& toolkit, const Facts& facts, Backend& backen
 
 /// Judges the toolkit, which is the same work for every backend, and calls its own judge.
 Judgement judge_backend(Check check, judge_of::backend* own_judge, const Facts& facts,
-                        Backend& backend);
+                        Report& report);
 /// The part of judge_device() that concerns the machine alone.
 Judgement judge_listed_devices(const Machine& machine);
 

@@ -76,7 +76,7 @@ Judgement apply_judge(Check /*check*/, judge_of::software* judge_software, const
 /// Inline, so that a compile without the backends does not need judge_backend().
 inline Judgement apply_judge(Check check, judge_of::backend* own_judge, const Facts& facts,
                              const Settings& /*settings*/, Report& report) {
-  return judge_backend(check, own_judge, facts, report.backends[check]);
+  return judge_backend(check, own_judge, facts, report);
 }
 
 Judgement judge_check(Check check, const Facts& facts, const Settings& settings, Report& report) {

@@ -1,5 +1,6 @@
 #include "detect/library/shortcuts.h"
 
+#include "detect/this_machine.h"
 #include "model/checks.h"
 #include "probe/compiler.h"
 #include "probe/devinfo.h"
@@ -9,10 +10,17 @@
 namespace ibdetect {
 namespace {
 
+/// The run of ibv_devinfo, if there is one and no link test can lead to another.
+std::optional<Command> sure_devinfo_command(Survey& survey) {
+  const auto [tool, is_sure] = survey.search().guess_tool();
+  if (!is_sure || tool.path.empty()) return std::nullopt;
+  return devinfo_command(survey.host, tool);
+}
+
 bool devices_are_ready(Survey& survey) {
   if (survey.machine() == nullptr) return false;
-  const std::vector<Tool> tools = survey.search().possible_tools();
-  return tools.size() == 1 && survey.host.ends_at_once(devinfo_command(survey.host, tools[0]));
+  const auto command = sure_devinfo_command(survey);
+  return command && survey.host.ends_at_once(*command);
 }
 
 }  // namespace
@@ -32,12 +40,12 @@ bool fails_for_want_of_a_device(Survey& survey) {
   if (!is_plainly_native(survey.facts.compiler)) return false;
   const Answer devices = survey.host.ask(Query::list, "/sys/class/infiniband/*");
   if (devices.outcome != Outcome::absent && !(devices.ok() && devices.text.empty())) return false;
-  const std::vector<Tool> tools = survey.search().possible_tools();
-  if (tools.size() != 1) return false;
-  survey.host.start(devinfo_command(survey.host, tools[0]));
+  const auto command = sure_devinfo_command(survey);
+  if (!command) return false;
+  survey.host.start(*command);
   survey.facts.platform = probe_platform(survey.host);
-  survey.add_this_machine();
-  if (!devices_are_ready(survey)) return false;
+  add_this_machine(survey);
+  if (!survey.host.ends_at_once(*command)) return false;
   survey.examine(Check::device);
   return judge(survey.facts, survey.settings).outcome == Status::fail;
 }

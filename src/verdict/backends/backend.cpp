@@ -4,11 +4,11 @@
 namespace ibdetect {
 
 Judgement judge_backend(Check check, judge_of::backend* own_judge, const Facts& facts,
-                        Backend& backend) {
+                        Report& report) {
   const BackendInfo& kind = backend_info(check);
   const Toolkit& toolkit = facts.toolkits.at(check);
   const std::string title = kind.title;
-  backend = toolkit.backend;
+  Backend& backend = report.backends[check] = toolkit.backend;
   Judgement judgement;
   if (!backend.found && !toolkit.complete) {
     judgement.conclude_unrecorded("the search for " + title);

@@ -1,4 +1,4 @@
-#include "detect/proof_keeping_host.h"
+#include "probe/proof_keeping_host.h"
 
 #include "probe/link_inputs.h"
 
@@ -14,6 +14,11 @@ Command revealing(const Command& command) {
 }
 
 }  // namespace
+
+ProofKeepingHost::ProofKeepingHost(Host& live, const std::string& folder)
+    : live_(live), kept_(folder) {}
+
+ProofKeepingHost::~ProofKeepingHost() = default;
 
 void ProofKeepingHost::start(const Command& command) {
   if (!command.keepable) return live_.start(command);

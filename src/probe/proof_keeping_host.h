@@ -11,7 +11,8 @@ namespace ibdetect {
 /// inputs have not changed since. A failure is never reused, since its cause may have passed.
 class ProofKeepingHost final : public Host {
  public:
-  ProofKeepingHost(Host& live, const std::string& folder) : live_(live), kept_(folder) {}
+  ProofKeepingHost(Host& live, const std::string& folder);
+  ~ProofKeepingHost() override;
 
   Answer answer(Query query, const std::string& subject) override {
     return live_.answer(query, subject);

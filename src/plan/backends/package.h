@@ -1,0 +1,11 @@
+#pragma once
+
+#include "plan/build_package.h"
+
+namespace ibdetect {
+
+/// Adds each backend's results, its targets, and the variables that steer CMake to its toolkit.
+void plan_backends(const PackageQuestion& question, const Report& report,
+                   const BuildPlan& gloos_plan, PackagePlan& plan);
+
+}  // namespace ibdetect

@@ -1,0 +1,85 @@
+#include "probe/jobs/gids.h"
+
+#include "probe/kernel.h"
+
+namespace ibdetect {
+namespace {
+
+RoceVersion gid_version(std::string_view text) {
+  if (contains(text, "v2")) return RoceVersion::v2;
+  return contains(text, "v1") ? RoceVersion::v1 : RoceVersion::unknown;
+}
+
+std::optional<Gid> parse_gid(int index, std::string_view address) {
+  if (index >= most_gids_on_a_port) return std::nullopt;
+  const auto parsed = parse_address(address);
+  constexpr int prefix_bits = 64;
+  if (!parsed || subnet_of(*parsed, prefix_bits).base == *parsed) return std::nullopt;
+  return Gid{index, *parsed, RoceVersion::unknown};
+}
+
+void read_gid_table(Host& host, const std::string& dir, PortFacts& facts) {
+  const Strings entries = host.list(dir + "/gids");
+  bool readable = !entries.empty();
+  for (const std::string& entry : entries) {
+    const Answer address = host.ask(Query::text, dir + "/gids/" + entry);
+    readable = readable && (address.ok() || address.outcome == Outcome::absent);
+    const auto gid = parse_gid(leading_int(entry).value_or(0), address.text);
+    if (gid) facts.gids.push_back(*gid);
+    if (gid && facts.link_layer == LinkLayer::infiniband) break;
+  }
+  facts.gid_table_read = readable;
+}
+
+void read_gid_versions(Host& host, const std::string& dir, std::vector<Gid>& gids) {
+  const std::string types = dir + "/gid_attrs/types/";
+  std::vector<Gid> kept;
+  for (Gid& gid : gids) {
+    if (gid.version == RoceVersion::unknown) {
+      const std::string path = types + std::to_string(gid.index);
+      const Answer type = host.ask(Query::text, path);
+      // The file is there but has no value when the GID belongs to another network namespace.
+      if (type.outcome == Outcome::absent && host.exists(path)) continue;
+      gid.version = gid_version(type.text);
+    }
+    kept.push_back(gid);
+  }
+  gids.swap(kept);
+}
+
+std::string interface_of_port(Host& host, const std::string& device, const std::string& dir) {
+  std::string name = host.value(dir + "/gid_attrs/ndevs/0");
+  if (name.empty()) name = host.value(device_dir(device) + "/parent");
+  if (!name.empty()) return name;
+  const Strings interfaces = host.list(device_dir(device) + "/device/net");
+  return interfaces.size() == 1 ? interfaces[0] : "";
+}
+
+}  // namespace
+
+bool add_printed_gid(std::string_view index_text, std::string_view value, PortFacts& port) {
+  const auto index = leading_int(index_text);
+  auto gid = index ? parse_gid(*index, value.substr(0, value.find(','))) : std::nullopt;
+  if (!gid || port.gids.size() == std::size_t{most_gids_on_a_port}) return false;
+  gid->version = gid_version(after(value, ","));
+  port.gids.push_back(*gid);
+  return true;
+}
+
+void add_addresses_from_sysfs(Host& host, const std::string& device, PortFacts& facts) {
+  const std::string dir = port_dir(device, facts.number);
+  const bool roce = facts.link_layer == LinkLayer::ethernet;
+  if (facts.state == PortState::active) {
+    if (!roce) facts.partition = leading_int(host.value(dir + "/pkeys/0"));
+    if (!facts.gid_table_read && facts.gids.empty()) read_gid_table(host, dir, facts);
+    if (roce) read_gid_versions(host, dir, facts.gids);
+  }
+  // Only a port that needs attention needs its interface named; two GIDs are the link-local pair.
+  if (!roce || (facts.state == PortState::active && facts.gids.size() > 2)) return;
+  facts.interface = interface_of_port(host, device, dir);
+  facts.ipv6_off =
+      !facts.interface.empty() && !facts.gids.empty() &&
+      host.value("/proc/sys/net/ipv6/conf/" + facts.interface + "/disable_ipv6") == "1";
+}
+
+}  // namespace ibdetect
