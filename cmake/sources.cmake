@@ -10,7 +10,7 @@ if(PROJECT_NAME STREQUAL "IBDetect")
   set(watch CONFIGURE_DEPENDS)
 endif()
 # GLOB_RECURSE would be several times slower, on every configure run.
-file(GLOB files RELATIVE "${src}" ${watch} "${pattern}/*/*" "${pattern}/*/*/*" "${pattern}/../include/*/*")
+file(GLOB files RELATIVE "${src}" ${watch} "${pattern}/*/*" "${pattern}/*/*/*")
 
 function(_ibdetect_sources name regex)
   list(FILTER files INCLUDE REGEX "^(${regex})$")

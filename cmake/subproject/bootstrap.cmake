@@ -79,9 +79,11 @@ build depends on. If no compiler can make it, `program` is empty and `failures` 
 ]]
 function(_ibdetect_provide name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;FLAGS;LIBRARIES;INPUTS")
-  set(files ${arg_SOURCES} ${HEADER} ../cmake/subproject/compile.cmake)
+  string(REGEX REPLACE "([[*?])" "[\\1]" pattern "${source_dir}")
+  file(GLOB public_headers "${pattern}/include/*/*")
+  set(files ${arg_SOURCES} ${HEADER})
   list(TRANSFORM files PREPEND "${source_dir}/src/")
-  list(APPEND files ${arg_INPUTS})
+  list(APPEND files ${public_headers} "${source_dir}/cmake/subproject/compile.cmake" ${arg_INPUTS})
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${files})
   set(signature "${arg_LIBRARIES}")
   foreach(file IN LISTS files)

@@ -23,7 +23,9 @@ endfunction()
 # The code that looks at the machine gets half of the cores, and the code that judges gets the rest.
 # Each kind has its own templates, and a template is compiled again in every unit that uses it.
 function(_ibdetect_write_units sources work_dir)
-  execute_process(COMMAND nproc OUTPUT_VARIABLE cores OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+  # nproc obeys OpenMP's limits, which people set for their jobs and not for a compiler.
+  execute_process(COMMAND env -u OMP_NUM_THREADS -u OMP_THREAD_LIMIT nproc
+    OUTPUT_VARIABLE cores OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
   # Each unit reads the standard headers again, so more than eight gain nothing.
   if(NOT cores MATCHES "^[1-8]$")
     set(cores 8)

@@ -2,7 +2,6 @@
 
 #include "host/live_host.h"
 #include "ibdetect/detect.h"
-#include "model/checks.h"
 
 namespace ibdetect {
 namespace {
@@ -13,12 +12,9 @@ bool is_read_from_environment(const Setting& setting, const Settings& settings) 
   const Purpose purpose = settings.purpose;
   if (setting.concerns == Setting::Concerns::builds && purpose == Purpose::run) return false;
   if (setting.concerns == Setting::Concerns::launches && purpose < Purpose::check) return false;
-  if (setting.given != Setting::Given::in_environment || purpose != Purpose::configure)
-    return setting.given != Setting::Given::as_flag;
-  // What is left narrows the choice of a port, and a mistake in it must not stop a mere build.
-  return any_passes(check_table, [&](const CheckInfo& info) {
-    return info.part == CheckInfo::Part::jobs && settings.asks_for(info.check);
-  });
+  // These narrow the choice of a port, and a mistake in one must not stop a mere build.
+  if (setting.given == Setting::Given::in_environment) return settings.looks_at_ports();
+  return setting.given != Setting::Given::as_flag;
 }
 
 /// Without a mode of our own, the user's switch for Gloo or for PyTorch is the mode.

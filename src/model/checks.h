@@ -44,7 +44,7 @@ struct BackendInfo {
 };
 
 inline constexpr std::array backend_table = {
-#define IBDETECT_BACKEND(name, ...) BackendInfo{Check::name, __VA_ARGS__},
+#define IBDETECT_BACKEND(name, part, ...) BackendInfo{Check::name, __VA_ARGS__},
 #include "ibdetect/checks.def"
 };
 

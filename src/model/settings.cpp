@@ -160,6 +160,13 @@ void sets_mode(Settings& settings, Text text, Text source) {
 
 }  // namespace
 
+bool Settings::looks_at_ports() const {
+  const auto is_asked_and_for_jobs = [&](const CheckInfo& info) {
+    return info.part == CheckInfo::Part::jobs && asks_for(info.check);
+  };
+  return purpose != Purpose::configure || any_passes(check_table, is_asked_and_for_jobs);
+}
+
 std::initializer_list<Setting> setting_table() {
   using Given = Setting::Given;
   using OnReplay = Setting::OnReplay;

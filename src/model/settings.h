@@ -27,6 +27,8 @@ struct Settings : Options {
   [[nodiscard]] bool may_export_rdma() const {
     return purpose == Purpose::run || (purpose == Purpose::env && chosen_mode() != Mode::off);
   }
+  /// A port belongs to a run, so a CMake build looks at one only for a component about jobs.
+  [[nodiscard]] bool looks_at_ports() const;
   [[nodiscard]] double seconds() const { return timeout.value_or(20); }
   [[nodiscard]] bool asks_for(Check check) const { return has(require, check) || has(with, check); }
 };

@@ -1,5 +1,7 @@
+#include "model/checks.h"
 #include "probe/devinfo.h"
 #include "probe/elf.h"
+#include "probe/jobs/gids.h"
 #include "probe/kernel.h"
 #include "probe/runtime_library.h"
 #include "probe/survey.h"
@@ -28,6 +30,9 @@ void probe_device(Survey& survey) {
   Host& host = survey.host;
   machine->devinfo = run_devinfo(survey);
   complete_from_sysfs(host, machine->devinfo);
+  if constexpr (is_compiled(Check::port)) {
+    if (survey.settings.looks_at_ports()) add_addresses_from_sysfs(host, machine->devinfo);
+  }
   machine->runtime = probe_runtime_library(host, survey.search().first_library());
   const bool prints_nothing =
       survey.settings.stop_early && survey.settings.purpose == Purpose::check;

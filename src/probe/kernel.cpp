@@ -1,8 +1,6 @@
 #include "probe/kernel.h"
 
-#include "model/checks.h"
 #include "probe/devinfo.h"
-#include "probe/jobs/gids.h"
 #include "support/path.h"
 
 namespace ibdetect {
@@ -17,7 +15,6 @@ void complete_port(Host& host, const std::string& device, PortFacts& facts) {
     const auto rate = leading_decimal(host.value(dir + "/rate"));
     if (rate > 0) facts.rate_gbps = rate;
   }
-  if constexpr (is_compiled(Check::port)) add_addresses_from_sysfs(host, device, facts);
 }
 
 void add_unprinted_ports(Host& host, DeviceFacts& device) {

@@ -9,7 +9,7 @@ namespace ibdetect {
 std::string device_dir(const std::string& name);
 std::string port_dir(const std::string& device, int port);
 
-/// Adds the true rates, the partitions, and the ports and GIDs that ibv_devinfo left out.
+/// Adds the true rates, and the ports that ibv_devinfo left out.
 void complete_from_sysfs(Host& host, DevinfoFacts& devinfo);
 
 /// The scan of the PCI bus finds adapters without a device. They explain a result and decide none.

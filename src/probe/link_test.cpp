@@ -186,16 +186,20 @@ void read_link_result(Host& host, const Compiler& compiler, const Process& run,
                       Candidate& candidate) {
   const std::string borrowed = borrowed_header(host, run.err, candidate.include_dir);
   const std::string real_dir = parent_of(host.real_path(candidate.library));
+  if (run.succeeded() && borrowed.empty()) {
+    candidate.fate = Fate::chosen;
+    candidate.detail.clear();
+    return;
+  }
   const Diagnostics said(
       run, {candidate.include_dir, parent_of(candidate.library), real_dir, compiler.sysroot});
-  candidate.detail = run.succeeded() ? "" : said.cause();
+  candidate.detail = said.cause();
   if (run.ending != Ending::exited || (run.code != 0 && said.ran_short())) {
     candidate.fate = Fate::not_judged;
   } else if (!borrowed.empty()) {
     candidate.fate = Fate::mixed_headers;
     candidate.detail = borrowed;
-  } else if (run.succeeded()) {
-    candidate.fate = Fate::chosen;
+
   } else if (said.linker_failed()) {
     name_link_failure(host, compiler, said, candidate);
   } else {

@@ -1,7 +1,8 @@
 #pragma once
 
 // Questions about a whole list. Each use of std::find_if or its kin makes the compiler write ten
-// functions, and a FetchContent user waits for that; see "Compile time" in CONTRIBUTING.md.
+// functions, and a FetchContent user waits for that; see "The FetchContent compile" in
+// docs/architecture.md.
 namespace ibdetect {
 
 /// The first item that passes the test, or null.

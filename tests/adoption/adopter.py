@@ -88,7 +88,7 @@ class Adopter:
         # CMake looks for packages beside every folder on PATH.
         path = self.box.env["PATH"] if self.route == "installed" else "/usr/bin:/bin"
         return self.box.call(self.cmake, "-S", "the project", "-B", self.build_dir, "-Werror=dev",
-                             "-G", self.generator, *arguments, PATH=path, **env)
+                             "-G", self.generator, *arguments, **{"PATH": path} | env)
 
     def configure(self, *arguments: object, **env: object) -> str:
         result = self.try_configure(*arguments, **env)

@@ -35,6 +35,30 @@ def test_results_are_those_of_the_installed_package(adopter, box, downloads, cma
     assert adopter.output() == "tcp\n"
 
 
+@pytest.mark.parametrize("components, cores, with_target", [
+    ("", 2, False), ("", 8, True), ("link rdmacm", 3, False), ("gloo cuda rocm", 4, False),
+    ("port gpudirect pytorch ipu mlx5", 1, True)])
+def test_each_part_compiles_on_any_number_of_cores(adopter, box, components, cores, with_target):
+    """On one core all files share a unit, so their local names must not clash."""
+    del box.env["IBDETECT_CACHE_DIR"]
+    if with_target:
+        box.check(box.program, "snapshot", "-o", "node.json")
+        box.env["IBDETECT_TARGET"] = str(box.root / "node.json")
+    find = f"find_package(IBDetect REQUIRED OPTIONAL_COMPONENTS {components})"
+    adopter.write("installed", find)
+    adopter.configure()
+    installed = adopter.results()
+
+    box.script("tools/nproc", f"echo ${{OMP_NUM_THREADS:-{cores}}}")
+    box.script("tools/noting-c++", f'echo "$*" >>"{box.root}/calls"; exec c++ "$@"')
+    adopter.start_afresh()
+    adopter.write("subdirectory", find)
+    adopter.configure("-DIBDETECT_HOST_CXX=noting-c++", PATH=f"{box.root}/tools:/usr/bin:/bin",
+                      OMP_NUM_THREADS=5)
+    assert adopter.results() == installed
+    assert (box.root / "calls").read_text().count(" -c ") == cores
+
+
 @pytest.mark.parametrize("find, message", [
     ("find_package(IBDetect REQUIRED bogus)", "'bogus' is not a component"),
     ("find_package(IBDetect 0.0 REQUIRED)", 'compatible with requested version "0.0"'),

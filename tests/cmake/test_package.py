@@ -82,6 +82,16 @@ def test_components_without_a_device(box, arguments, expected):
     assert bool(status_lines(result.stdout)) == ("QUIET" not in arguments)
 
 
+def test_a_port_and_its_settings_concern_only_a_build_that_asks(box):
+    box.devinfo()
+    with_port = command("components", "-DFIND_ARGUMENTS=OPTIONAL_COMPONENTS;port")
+    assert "port_FOUND=TRUE" in box.check(*with_port)
+    assert "IBDETECT_SUBNET: 'near'" in box.call(*with_port, IBDETECT_SUBNET="near").stderr
+
+    log = flat(box.check(*command("components", "-DFIND_ARGUMENTS="), IBDETECT_SUBNET="near"))
+    assert "ENABLED=TRUE" in log and "port_FOUND=FALSE" in log
+
+
 def test_the_link_component_looks_at_no_hardware(box):
     box.devinfo(then=f"touch {box.root}/ran")
     box.check(*command("components", "-DFIND_ARGUMENTS=COMPONENTS;link;OPTIONAL_COMPONENTS;efa"))

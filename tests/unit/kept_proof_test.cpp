@@ -28,6 +28,8 @@ printf '#!/bin/sh\nexec gcc "$@"\n' > bin/wrapped-gcc
 chmod +x bin/wrapped-gcc
 echo 'int unrelated;' | cc -shared -x c - -Wl,-soname,libnl-3.so.200 -o empty.so
 cp -L "$(command -v as)" bin/as
+# It reads to the end first, or its words would land at random among the compiler's.
+printf '#!/bin/sh\ncat >/dev/null; echo "as: error: spoilt" >&2; exit 1\n' > failing-as
 )sh";
 
 // `spoil FILE` changes it in place and keeps its size and modification time.
@@ -52,7 +54,7 @@ constexpr std::array<Change, 20> changes = {{
     {"spoil 'p q/lib/libibverbs.so'", "mend 'p q/lib/libibverbs.so'"},
     {"spoil 'p q/lib/libmlx5.so'", "mend 'p q/lib/libmlx5.so'"},
     {"spoil version-script", "mend version-script"},
-    {"spoil bin/as", "mend bin/as"},
+    {"cp -p bin/as saved; cat failing-as > bin/as; touch -r saved bin/as", "mend bin/as"},
     {"mv 'p q/include/infiniband/verbs_api.h' moved",
      "mv moved 'p q/include/infiniband/verbs_api.h'"},
     {"bad headers/stdint.h", "rm headers/stdint.h"},

@@ -55,18 +55,7 @@ std::string interface_of_port(Host& host, const std::string& device, const std::
   return interfaces.size() == 1 ? interfaces[0] : "";
 }
 
-}  // namespace
-
-bool add_printed_gid(std::string_view index_text, std::string_view value, PortFacts& port) {
-  const auto index = leading_int(index_text);
-  auto gid = index ? parse_gid(*index, value.substr(0, value.find(','))) : std::nullopt;
-  if (!gid || port.gids.size() == std::size_t{most_gids_on_a_port}) return false;
-  gid->version = gid_version(after(value, ","));
-  port.gids.push_back(*gid);
-  return true;
-}
-
-void add_addresses_from_sysfs(Host& host, const std::string& device, PortFacts& facts) {
+void add_addresses(Host& host, const std::string& device, PortFacts& facts) {
   const std::string dir = port_dir(device, facts.number);
   const bool roce = facts.link_layer == LinkLayer::ethernet;
   if (facts.state == PortState::active) {
@@ -80,6 +69,23 @@ void add_addresses_from_sysfs(Host& host, const std::string& device, PortFacts& 
   facts.ipv6_off =
       !facts.interface.empty() && !facts.gids.empty() &&
       host.value("/proc/sys/net/ipv6/conf/" + facts.interface + "/disable_ipv6") == "1";
+}
+
+}  // namespace
+
+bool add_printed_gid(std::string_view index_text, std::string_view value, PortFacts& port) {
+  const auto index = leading_int(index_text);
+  auto gid = index ? parse_gid(*index, value.substr(0, value.find(','))) : std::nullopt;
+  if (!gid || port.gids.size() == std::size_t{most_gids_on_a_port}) return false;
+  gid->version = gid_version(after(value, ","));
+  port.gids.push_back(*gid);
+  return true;
+}
+
+void add_addresses_from_sysfs(Host& host, DevinfoFacts& devinfo) {
+  for (DeviceFacts& device : devinfo.devices) {
+    for (PortFacts& port : device.ports) add_addresses(host, device.name, port);
+  }
 }
 
 }  // namespace ibdetect

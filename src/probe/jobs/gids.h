@@ -11,7 +11,7 @@ namespace ibdetect {
 /// Takes ibv_devinfo's line "GID[ INDEX]: VALUE", and says whether the port got a GID from it.
 bool add_printed_gid(std::string_view index_text, std::string_view value, PortFacts& port);
 
-/// Adds the partition, the interface, and the GIDs that ibv_devinfo left out.
-void add_addresses_from_sysfs(Host& host, const std::string& device, PortFacts& facts);
+/// Adds each port's partition and interface, and the GIDs that ibv_devinfo left out.
+void add_addresses_from_sysfs(Host& host, DevinfoFacts& devinfo);
 
 }  // namespace ibdetect
