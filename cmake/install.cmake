@@ -1,6 +1,7 @@
 include(CMakePackageConfigHelpers)
 
-set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/IBDetect")
+# CMake searches lib64 and lib/<arch> only for some projects, and lib for all of them.
+set(package_dir lib/cmake/IBDetect)
 set(program_dir "${CMAKE_INSTALL_LIBEXECDIR}/ib-detect")
 
 install(TARGETS ib-detect COMPONENT dynamic)

@@ -64,6 +64,15 @@ def test_consumer_builds_and_runs(request, adopter, box, own_flags, package):
     assert "InfiniBand enabled" in box.check(root / "bin/ib-detect")
 
 
+def test_the_cmake_package_stays_where_every_project_looks(box):
+    """A project that enables no language searches neither lib64 nor lib/<arch>."""
+    box.check(need("cmake", "cmake"), "-S", SOURCE_DIR, "-B", "build", "-DBUILD_TESTING=OFF",
+              "-DCMAKE_INSTALL_LIBDIR=lib64")
+    script = (box.root / "build/cmake_install.cmake").read_text()
+    assert set(re.findall(r"/(\w+)/cmake/IBDetect\b", script)) == {"lib"}
+    assert "/lib64/pkgconfig" in script
+
+
 def test_deb_does_not_install_what_it_detects(box, packages):
     depends = box.check("dpkg-deb", "--field", next(packages.glob("*.deb")), "Depends")
     assert re.fullmatch(r"libc6 \(>= [0-9.]+\)\n", depends)

@@ -15,7 +15,9 @@ namespace ibdetect {
 namespace {
 
 constexpr const char* lay_out_machine = R"sh(
-lib=$(dirname "$(cc -print-file-name=libibverbs.so)")
+for lib in "/usr/lib/$(uname -m)-linux-gnu" /usr/lib64 /usr/lib; do
+  [ ! -e "$lib/libibverbs.so" ] || break
+done
 mkdir -p 'p q/lib' 'p q/include' first/lib headers/linux libs tools bin elsewhere proof
 cp -L "$lib/libibverbs.so" "$lib/libmlx5.so" 'p q/lib'
 cp -rL /usr/include/infiniband 'p q/include'
