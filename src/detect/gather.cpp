@@ -17,8 +17,7 @@ using Checks = std::vector<Check>;
 
 bool runs_unasked(Check check, const Settings& settings) {
   if (settings.chosen_mode() == Mode::off || settings.build.link_only) return false;
-  // A port belongs to a run, so a build looks at one only on request.
-  if (check == Check::port && settings.purpose == Purpose::configure) return false;
+  if (check == Check::port) return settings.looks_at_ports();
   // A check of the fabric runs on every rank of a launch, and none of them needs a compiler for it.
   return check != Check::build || settings.purpose != Purpose::check || settings.peers.empty();
 }

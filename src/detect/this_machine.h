@@ -11,7 +11,6 @@ inline void add_this_machine(Survey& survey) {
   machine.given_devinfo = survey.settings.devinfo;
   machine.timeout = survey.settings.seconds();
   machine.platform = survey.facts.platform;
-
 #ifndef IBDETECT_WITHOUT_JOBS
   for (const std::string& name : job_variables())
     machine.environment.values[name] = survey.host.env(name);

@@ -109,10 +109,10 @@ const std::string* KeptRuns::find(const Command& command) const {
 
 void KeptRuns::keep(const Command& command, const std::string& output, Inputs inputs) {
   if (contains(output, field_end)) return;
-  for (auto& [path, stamp] : inputs) {
-    if (path.empty() || stamps_.count(path) != 0) continue;
+  for (auto& input : inputs) {
+    if (input.first.empty() || stamps_.count(input.first) != 0) continue;
     std::int64_t settled = 0;
-    stamp = stamp_of(path, settled);
+    input.second = stamp_of(input.first, settled);
     if (settled > nanoseconds_of(started_)) return;
   }
   for (const auto& [path, stamp] : inputs) {

@@ -86,7 +86,7 @@ void LiveHost::wait_for(const Child& awaited, Clock::time_point until) {
   constexpr long longest_nap_ns = 10'000'000;
   long exit_nap_ns = 20'000;
   while (true) {
-    if (cancel_ != nullptr && cancel_->load()) throw Error("interrupted");
+    if (has_given_up_ || (cancel_ != nullptr && cancel_->load())) throw Error("interrupted");
     std::array<pollfd, 64> watched{};  // any further pipe is served after the nap
     std::size_t count = 0;
     for (auto& entry : children_) {

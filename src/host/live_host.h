@@ -20,6 +20,8 @@ class LiveHost final : public Host {
   const Process& run(const Command& command) override;
   void start(const Command& command) override { child_for(command); }
   bool ends_at_once(const Command& command) override;
+  /// Has the effect of `cancel`. Any thread may call it.
+  void give_up() { has_given_up_ = true; }
 
  private:
   Child& child_for(const Command& command);
@@ -27,6 +29,7 @@ class LiveHost final : public Host {
 
   double timeout_;
   const std::atomic<bool>* cancel_;
+  std::atomic<bool> has_given_up_{false};
   std::map<std::string, Child> children_;
 };
 

@@ -27,7 +27,6 @@ const BackendInfo& backend_info(Check check) {
 
 std::vector<Check> every_check() {
   std::vector<Check> checks;
-
   for (const CheckInfo& info : check_table) checks.push_back(info.check);
   return checks;
 }

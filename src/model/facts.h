@@ -14,8 +14,8 @@
 #include "model/job_variables.h"
 #include "model/link_layer.h"
 #include "model/settings.h"
-// Even an unused member costs a FetchContent user compile time, so each part's are left out with
-// it.
+
+// Even an unused member costs compile time, so a part that is left out takes its members with it.
 #ifndef IBDETECT_WITHOUT_BACKENDS
 #include "model/backend_facts.h"
 #endif

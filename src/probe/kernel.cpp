@@ -8,7 +8,6 @@ namespace {
 
 void complete_port(Host& host, const std::string& device, PortFacts& facts) {
   const std::string dir = port_dir(device, facts.number);
-
   if (facts.state == PortState::unknown) facts.state = parse_port_state(host.value(dir + "/state"));
   if (facts.state > PortState::down) {
     // An ibv_devinfo that is older than the adapter prints too low a rate.

@@ -113,7 +113,6 @@ void add_rival_headers(Host& host, const Trace& trace, Inputs& inputs) {
   for (const std::string& dir : trace.include_dirs) {
     add(inputs, dir);
     const Strings listed = host.list(dir);
-
     for (const std::string& name : names) {
       if (!has(listed, name.substr(0, name.find('/')))) continue;
       std::string path = dir;

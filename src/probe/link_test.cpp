@@ -199,7 +199,6 @@ void read_link_result(Host& host, const Compiler& compiler, const Process& run,
   } else if (!borrowed.empty()) {
     candidate.fate = Fate::mixed_headers;
     candidate.detail = borrowed;
-
   } else if (said.linker_failed()) {
     name_link_failure(host, compiler, said, candidate);
   } else {

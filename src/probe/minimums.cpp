@@ -15,7 +15,6 @@ constexpr std::string_view symbol_file_prefix = "required-symbol-";
 bool is_older_release(const std::string& release, const std::string& minimum) {
   const Strings numbers = split(release, ".");
   const Strings least = split(minimum, ".");
-
   for (std::size_t i = 0; i < least.size(); ++i) {
     const std::uint64_t number = i < numbers.size() ? leading_number(numbers[i]).value_or(0) : 0;
     const std::uint64_t wanted = leading_number(least[i]).value_or(UINT64_MAX);

@@ -17,7 +17,6 @@ class Survey {
   void probe(Check check);
   /// As probe(), and marks the check as one that can be judged.
   void examine(Check check);
-
   /// Null where this host's hardware does not matter, as in a cross build.
   Machine* machine() { return facts.machines.empty() ? nullptr : facts.machines.data(); }
   VerbsSearch& search();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "host/live_host.h"
 #include "model/examination.h"
 
 // The answers that rest on snapshots. A build without nlohmann-json refuses both.
@@ -10,6 +11,6 @@ Examination replay_file(const Settings& given);
 
 /// Takes the software from `host`, and the machines from the snapshots in `settings.target`.
 /// Throws Error.
-Examination examine_for_targets(Host& host, const Settings& settings);
+Examination examine_for_targets(LiveHost& host, const Settings& settings);
 
 }  // namespace ibdetect

@@ -94,7 +94,7 @@ Examination replay_file(const Settings& given) {
   return replay(read_snapshot(given.replay), given.replay, given);
 }
 
-Examination examine_for_targets(Host& host, const Settings& settings) {
+Examination examine_for_targets(LiveHost& host, const Settings& settings) {
   const Strings files = snapshot_paths(settings.target);
   std::vector<Machine> targets(files.size());
   const auto examine_one = [&](std::size_t at, const Recording& recording) {
@@ -114,6 +114,7 @@ Examination examine_for_targets(Host& host, const Settings& settings) {
       }
     } catch (...) {
       failures.at(task) = std::current_exception();
+      host.give_up();
     }
   });
   for (const std::exception_ptr& failure : failures) {

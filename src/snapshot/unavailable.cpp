@@ -14,7 +14,7 @@ namespace {
 
 Examination replay_file(const Settings& given) { refuse_snapshot(given.replay); }
 
-Examination examine_for_targets(Host& /*host*/, const Settings& settings) {
+Examination examine_for_targets(LiveHost& /*host*/, const Settings& settings) {
   refuse_snapshot(settings.target[0]);
 }
 

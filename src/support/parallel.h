@@ -11,9 +11,11 @@
 namespace ibdetect {
 
 /// Calls work(0) to work(count - 1) on up to eight cores. `work` must not throw.
+/// The calling thread takes work(0), because a signal interrupts only that thread's reads.
 template <class Work>
 void in_parallel(std::size_t count, const Work& work) {
-  std::atomic<std::size_t> next{0};
+  if (count == 0) return;
+  std::atomic<std::size_t> next{1};
   auto serve = [&] {
     for (std::size_t at = next++; at < count; at = next++) work(at);
   };
@@ -33,9 +35,11 @@ void in_parallel(std::size_t count, const Work& work) {
                            ::pthread_create(&helper, nullptr, start, &serve) == 0;) {
     helpers.push_back(helper);
   }
+  work(0);
   serve();
   for (const pthread_t helper : helpers) ::pthread_join(helper, nullptr);
 #else
+  work(0);
   serve();
 #endif
 }

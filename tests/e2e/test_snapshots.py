@@ -107,6 +107,13 @@ def test_several_targets_enable_only_what_all_can_run(box):
     assert not report["enabled"] and "made-up-efa.json" in report["reason"]
 
 
+def test_a_bad_target_does_not_wait_for_a_stuck_compiler(box):
+    stuck = box.script("stuck-cc", f"sleep 15; touch {box.root}/waited")
+    result = box.run("--target", "none.json", "--compiler", stuck)
+    assert result.returncode == 2 and "none.json: No such file" in result.stderr
+    assert not (box.root / "waited").exists()
+
+
 def test_architectures_cover_every_targets_gpus(box):
     box.write("cuda/include/cuda.h", "#define CUDA_VERSION 13000\n")
     box.write("cuda/include/cuda_runtime.h")
