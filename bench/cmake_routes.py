@@ -132,10 +132,17 @@ def backends(space: Workspace) -> Iterator[Trial]:
 
 
 def subdirectory(space: Workspace) -> Iterator[Trial]:
-    lines = f'add_subdirectory("{BENCH_DIR.parent}" ib-detect)\n{FIND}'
-    first = configure_job(space, "`add_subdirectory`, first configure", lines)
-    later = configure_job(space, "`add_subdirectory`, later configure", lines, again=True)
-    for job in (first, later):
+    def embedded(when: str, component: str = "", again: bool = False) -> Job:
+        name = f"`add_subdirectory`, {when} configure" + (f", `{component}`" if component else "")
+        lines = (f'add_subdirectory("{BENCH_DIR.parent}" ib-detect)\n'
+                 f"find_package(IBDetect REQUIRED OPTIONAL_COMPONENTS {component})")
+        job = configure_job(space, name, lines, again=again)
         del job.env["IBDetect_ROOT"]
-    yield Trial([Row(first, [stock_job(space)], 14)], runs=7, warm_up=False)
-    yield Trial([Row(later, [stock_job(space, again=True)], 1.5)], runs=11)
+        return job
+
+    stock = stock_job(space)
+    yield Trial([Row(embedded("first"), [stock], 14)], runs=7, warm_up=False)
+    # One component of each part that the plain call leaves out of the compile.
+    yield Trial([Row(embedded("first", component), [stock])
+                 for component in ("rdmacm", "cuda", "port")], runs=3, warm_up=False)
+    yield Trial([Row(embedded("later", again=True), [stock_job(space, again=True)], 1.5)], runs=11)
