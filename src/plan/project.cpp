@@ -24,6 +24,7 @@ const Project& gloo_project() {
   using namespace feature;
   constexpr auto proved = Switch::Kind::proved;
   constexpr auto value = Switch::Kind::value;
+  // Without the backends, their switches are still named but never given a value.
   constexpr bool has_backends = is_compiled(CheckInfo::Part::backends);
   constexpr Fact root = has_backends ? fact::root : nullptr;
   constexpr Fact compiler = has_backends ? fact::compiler : nullptr;

@@ -11,6 +11,7 @@ std::vector<Check> enabling_checks(const Settings& settings);
 /// The checks on which `Report::outcome` depends.
 std::vector<Check> deciding_checks(const Settings& settings);
 
+/// `report` must be empty. Filling it in place spares the core the code that moves a Report.
 void judge(const Facts& facts, const Settings& settings, Report& report);
 inline Report judge(const Facts& facts, const Settings& settings) {
   Report report;
