@@ -4,6 +4,7 @@ Each machine here has a working libibverbs and a device unless its test says oth
 would be a false "no InfiniBand".
 """
 
+import glob
 import json
 import os
 import signal
@@ -285,7 +286,8 @@ def test_a_signal_leaves_no_child_and_no_file(box, command, stop):
                            tools[1]], cwd=box.root, env=box.env, stdout=subprocess.PIPE) as process:
         try:
             await_true(lambda: all(Path(f"{tool}.pids").exists() for tool in tools), "both hang")
-            assert list((box.root / "tmp").glob("*/tmp.*"))
+            # Path.glob() raises if the folder of a child that has ended goes while it looks.
+            assert glob.glob(glob.escape(f"{box.root}/tmp") + "/*/tmp.*")
         finally:
             process.send_signal(stop)
         output, _ = process.communicate(timeout=120)
