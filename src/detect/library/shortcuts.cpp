@@ -4,6 +4,7 @@
 #include "model/checks.h"
 #include "probe/compiler.h"
 #include "probe/devinfo.h"
+#include "probe/kernel.h"
 #include "probe/platform.h"
 #include "verdict/verdict.h"
 
@@ -38,7 +39,7 @@ void examine_until_one_fails(Survey& survey, std::vector<Check> checks) {
 
 bool fails_for_want_of_a_device(Survey& survey) {
   if (!is_plainly_native(survey.facts.compiler)) return false;
-  const Answer devices = survey.host.ask(Query::list, "/sys/class/infiniband/*");
+  const Answer devices = survey.host.ask(Query::list, device_dir("*"));
   if (devices.outcome != Outcome::absent && !(devices.ok() && devices.text.empty())) return false;
   const auto command = sure_devinfo_command(survey);
   if (!command) return false;
