@@ -1,4 +1,8 @@
-cmake_minimum_required(VERSION 3.16...3.31)
+if(CMAKE_VERSION VERSION_LESS 4.4)
+  message(FATAL_ERROR "ib-detect needs CMake 4.4 or later, and this is ${CMAKE_VERSION}. "
+    "conda-forge and cmake.org have it; see docs/install.md.")
+endif()
+cmake_minimum_required(VERSION 4.4)
 set(ibdetect_version 0.1.0)
 # Before 1.0, a new minor version may break its users.
 set(ibdetect_compatibility SameMinorVersion)
@@ -18,9 +22,8 @@ endif()
 option(BUILD_TESTING "Build the tests" ON)
 
 include(GNUInstallDirs)
+include(cmake/language.cmake)
 include(cmake/sources.cmake)
-set(CMAKE_CXX_STANDARD 17)
-set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion)
 

@@ -1,6 +1,6 @@
 # Sorts the sources by who compiles them. The paths are relative to src/.
 # A FetchContent user compiles the core, its parts and the CMake program, which therefore use only
-# C++17 and POSIX.
+# C++23 and POSIX.
 
 get_filename_component(src "${CMAKE_CURRENT_LIST_DIR}/../src" ABSOLUTE)
 string(REGEX REPLACE "([[*?])" "[\\1]" pattern "${src}")
@@ -9,8 +9,7 @@ set(watch "")
 if(PROJECT_NAME STREQUAL "IBDetect")
   set(watch CONFIGURE_DEPENDS)
 endif()
-# GLOB_RECURSE would be several times slower, on every configure run.
-file(GLOB files RELATIVE "${src}" ${watch} "${pattern}/*/*" "${pattern}/*/*/*")
+file(GLOB_RECURSE files RELATIVE "${src}" ${watch} "${pattern}/*")
 
 function(_ibdetect_sources name regex)
   list(FILTER files INCLUDE REGEX "^(${regex})$")
@@ -19,7 +18,8 @@ endfunction()
 
 _ibdetect_sources(HEADER ".*\\.(h|def)")
 # A folder inside one of these is a part that not every FetchContent user compiles; see checks.def.
-_ibdetect_sources(CORE "(support|model|host|probe|verdict|detect)/.*\\.cpp")
+_ibdetect_sources(CORE "(support|model|host|toolchain|checks|probe|verdict|detect)/.*\\.cpp")
+list(REMOVE_ITEM IBDETECT_CORE_SOURCES detect/without_snapshots.cpp)
 # The program that the CMake package runs.
 _ibdetect_sources(CMAKE_PROGRAM
   "(cli/cmake_.*|cli/interrupt|plan/build.*|plan/project|plan/project_facts|plan/.*/.*|render/cmake|render/wording)\\.cpp")
@@ -30,5 +30,5 @@ _ibdetect_sources(SNAPSHOT "snapshot/(format|reader|recorded_settings|replay)\\.
 set(IBDETECT_NO_SNAPSHOT_SOURCES snapshot/unavailable.cpp)
 
 # What only the command line uses.
-_ibdetect_sources(COMMAND "(snapshot|cluster|fabric|plan|render)/.*\\.cpp")
+_ibdetect_sources(COMMAND "(job|snapshot|cluster|fabric|plan|render)/.*\\.cpp")
 list(REMOVE_ITEM IBDETECT_COMMAND_SOURCES ${IBDETECT_SNAPSHOT_SOURCES} ${IBDETECT_NO_SNAPSHOT_SOURCES})

@@ -29,7 +29,7 @@ target_link_libraries(ib-detect-cmake-objects PRIVATE ibdetect)
 function(ibdetect_usable_link_flags out)
   set(CMAKE_TRY_COMPILE_CONFIGURATION "${CMAKE_BUILD_TYPE}")
   try_compile(ibdetect_links "${CMAKE_CURRENT_BINARY_DIR}/try-link"
-    "${PROJECT_SOURCE_DIR}/cmake/trial.cpp" LINK_LIBRARIES ${ARGN} CXX_STANDARD 17)
+    "${PROJECT_SOURCE_DIR}/cmake/trial.cpp" LINK_LIBRARIES ${ARGN})
   if(ibdetect_links)
     set(${out} ${ARGN} PARENT_SCOPE)
   else()
@@ -60,7 +60,7 @@ list(TRANSFORM IBDETECT_TRAFFIC_SOURCES PREPEND "${CMAKE_CURRENT_SOURCE_DIR}/" O
 if(IBDETECT_TRAFFIC_INCLUDE_DIR AND IBDETECT_TRAFFIC_LIBRARY)
   try_compile(traffic_builds "${CMAKE_CURRENT_BINARY_DIR}/try-traffic" SOURCES ${traffic_sources}
     CMAKE_FLAGS "-DINCLUDE_DIRECTORIES=${IBDETECT_TRAFFIC_INCLUDE_DIR};${CMAKE_CURRENT_SOURCE_DIR}"
-    LINK_LIBRARIES "${IBDETECT_TRAFFIC_LIBRARY}" CXX_STANDARD 17)
+    LINK_LIBRARIES "${IBDETECT_TRAFFIC_LIBRARY}")
 endif()
 if(traffic_builds)
   add_executable(ib-detect-traffic ${traffic_sources})

@@ -50,7 +50,7 @@ function(_ibdetect_compile command work_dir sources flags libraries)
   # The commands of one execute_process() run side by side.
   set(commands "")
   foreach(unit IN LISTS units)
-    list(APPEND commands COMMAND ${command} -std=c++17 -O0 -w -pipe
+    list(APPEND commands COMMAND ${command} -std=c++23 -O0 -w -pipe
       "-I${source_dir}/src" "-I${source_dir}/include" ${flags} -c ${unit}.cpp -o ${unit}.o)
   endforeach()
   execute_process(${commands} WORKING_DIRECTORY "${work_dir}"

@@ -55,10 +55,10 @@ add_library(ibdetect_probe STATIC EXCLUDE_FROM_ALL ${sources})
 # install(EXPORT) would refuse a library that links an alias of a target outside its export set.
 add_library(IBDetect::probe INTERFACE IMPORTED GLOBAL)
 target_link_libraries(IBDetect::probe INTERFACE ibdetect_probe)
-target_compile_features(ibdetect_probe PUBLIC cxx_std_17)
+target_compile_features(ibdetect_probe PRIVATE cxx_std_23 INTERFACE cxx_std_17)
 target_include_directories(ibdetect_probe BEFORE PRIVATE src include ${json_dir})
 target_include_directories(ibdetect_probe SYSTEM INTERFACE "${CMAKE_CURRENT_SOURCE_DIR}/include")
 # The parent's flags apply, for the sake of its ABI. Its warnings and linters are for its own code.
 target_compile_options(ibdetect_probe PRIVATE -w -fexceptions)
 set_target_properties(ibdetect_probe PROPERTIES POSITION_INDEPENDENT_CODE ON
-  UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0 CXX_CLANG_TIDY "" CXX_CPPCHECK "" EXPORT_COMPILE_COMMANDS OFF)
+  CXX_SCAN_FOR_MODULES OFF UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0 CXX_CLANG_TIDY "" CXX_CPPCHECK "" EXPORT_COMPILE_COMMANDS OFF)

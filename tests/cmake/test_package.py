@@ -184,7 +184,7 @@ def test_find_cuda_toolkit_is_steered(box):
     root.symlink_to("/usr/local/cuda")
     log = box.check(*command("steering", "-DBACKEND=cuda",
                              f"-DIBDETECT_TARGET={MACHINES}/made-up-ib-8gpu.json"), CUDA_HOME=root)
-    assert f"theirs: {root}/bin" in log and "architectures: 90\n" in log
+    assert f"theirs: {root}/bin/nvcc" in log and "architectures: 90\n" in log
     assert f"compiler: {root}/bin/nvcc" in log
 
 
