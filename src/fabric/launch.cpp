@@ -20,6 +20,10 @@ constexpr Launcher pmi{"PMI_RANK", "PMI_SIZE", "PMI_JOBID PMI_KVSNAME I_MPI_HYDR
 constexpr Launcher slurm{"SLURM_PROCID", "SLURM_STEP_NUM_TASKS",
                          "SLURM_CLUSTER_NAME SLURM_JOB_ID SLURM_STEP_ID SLURM_RESTART_COUNT"};
 constexpr Launcher plain{"RANK", "WORLD_SIZE", "MASTER_ADDR MASTER_PORT TORCHELASTIC_RUN_ID"};
+/// torchrun's options, which Kubeflow sets in each pod. They count pods, as WORLD_SIZE there does
+/// not.
+constexpr Launcher pods{"PET_NODE_RANK", "PET_NNODES",
+                        "PET_MASTER_ADDR PET_MASTER_PORT PET_RDZV_ID MASTER_ADDR MASTER_PORT"};
 /// For a launcher that gives its launch no name.
 constexpr const char* surrounding_job =
     "MASTER_ADDR MASTER_PORT SLURM_JOB_ID PBS_JOBID LSB_JOBID FLUX_JOB_ID";
@@ -30,27 +34,66 @@ bool in_slurm_step(const Environment& env) {
   return leading_number(env("SLURM_STEP_ID")).value_or(first_special_step) < first_special_step;
 }
 
-/// Launchers nest, and the inner one's ranks inherit the outer one's variables. RANK and
-/// WORLD_SIZE come last unless a launcher set them, because job scripts export them too.
-const Launcher* innermost(const Environment& env) {
-  const auto set = [&](const Launcher& launcher) {
-    return !env(launcher.rank).empty() && !env(launcher.size).empty();
-  };
-  const auto same_as_slurm = [&](const Launcher& launcher) {
-    return env(launcher.rank) == env(slurm.rank) && env(launcher.size) == env(slurm.size);
-  };
-  const bool step = set(slurm) && in_slurm_step(env);
-  if (set(plain) && !(env("TORCHELASTIC_RUN_ID") + env("LOCAL_RANK")).empty()) {
-    // A wrapper that copies srun's numbers launches nothing, and srun names the launch better.
-    const bool copied = step && same_as_slurm(plain) && env("TORCHELASTIC_RUN_ID").empty();
-    return copied ? &slurm : &plain;
-  }
-  if (set(open_mpi)) return &open_mpi;
+bool is_set(const Environment& env, const Launcher& launcher) {
+  return !env(launcher.rank).empty() && !env(launcher.size).empty();
+}
+
+const Launcher* mpi_or_srun(const Environment& env) {
+  if (is_set(env, open_mpi)) return &open_mpi;
+  const bool step = is_set(env, slurm) && in_slurm_step(env);
   // srun sets PMI's variables for its own ranks, and then PMI_JOBID too.
-  if (set(pmi) && !(step && same_as_slurm(pmi) && !env("PMI_JOBID").empty())) return &pmi;
-  // A step of one task, such as the shell of `srun --pty`, is only the place of a launch.
-  if (step && !(env(slurm.size) == "1" && set(plain))) return &slurm;
-  return set(plain) ? &plain : nullptr;
+  const bool pmi_is_slurms = step && env(pmi.rank) == env(slurm.rank) &&
+                             env(pmi.size) == env(slurm.size) && !env("PMI_JOBID").empty();
+  if (is_set(env, pmi) && !pmi_is_slurms) return &pmi;
+  return step ? &slurm : nullptr;
+}
+
+/// What a script or a pod's manifest exports.
+const Launcher* exported(const Environment& env) {
+  if (is_set(env, plain) && !env("LOCAL_RANK").empty()) return &plain;
+  if (contains(env(pods.size), ":")) {
+    const bool counts_pods = leading_number(env("PET_NPROC_PER_NODE")).value_or(1) == 1;
+    return counts_pods && is_set(env, plain) ? &plain : nullptr;
+  }
+  if (is_set(env, pods)) return &pods;
+  return is_set(env, plain) ? &plain : nullptr;
+}
+
+/// Launchers nest, and the inner one's ranks inherit the outer one's variables. All ranks must
+/// choose alike, so the value of RANK decides nothing: a batch script's RANK=0 is right on one
+/// task.
+const Launcher* innermost(const Environment& env) {
+  // Scripts export LOCAL_RANK too, but these come only from torchrun and from DeepSpeed.
+  if (is_set(env, plain) && !(env("TORCHELASTIC_RUN_ID") + env("CROSS_RANK")).empty())
+    return &plain;
+  const Launcher* outer = mpi_or_srun(env);
+  const Launcher* inner = exported(env);
+  // A launch of one task, such as the shell of `srun --pty`, is only the place of another launch.
+  return outer == nullptr || (inner != nullptr && env(outer->size) == "1") ? inner : outer;
+}
+
+[[noreturn]] void throw_no_launcher(const Environment& env) {
+  if (const std::string range = env(pods.size); contains(range, ":")) {
+    throw Error("--peers cannot count the nodes of an elastic job (PET_NNODES=" +
+                printable(excerpt(range)) +
+                "): let torchrun start it, as in `torchrun --no-python ib-detect run --peers ...`");
+  }
+  throw Error(
+      "--peers needs a launcher: start one ib-detect for each rank with srun, mpirun or "
+      "torchrun, or set RANK and WORLD_SIZE");
+}
+
+/// A lone rank tests its node against itself, which says nothing of a job's other nodes.
+void require_job_of_one_node(const Environment& env, const Launcher& launcher) {
+  for (const std::string name :
+       {"SLURM_JOB_NUM_NODES", "PET_NNODES", "PBS_NUM_NODES", "FLUX_JOB_NNODES"}) {
+    const std::uint64_t nodes = leading_number(env(name)).value_or(1);
+    if (nodes <= 1) continue;
+    throw Error("--peers would test this node alone: the launch has one rank (" +
+                std::string(launcher.size) + "), but the job has " + std::to_string(nodes) +
+                " nodes (" + name +
+                "). Start one ib-detect on each node, or leave out --peers to check only this one");
+  }
 }
 
 std::size_t read_count(const Environment& env, const std::string& name, std::size_t least,
@@ -119,31 +162,30 @@ Strings expand_list(const std::string& list) {
 Launch read_launch(const Environment& env, const std::string& host_name,
                    const std::string& boot_id) {
   const Launcher* launcher = innermost(env);
-  if (launcher == nullptr) {
-    throw Error(
-        "--peers needs a launcher: start one ib-detect for each rank with srun, mpirun or "
-        "torchrun, or set RANK and WORLD_SIZE");
-  }
+  if (launcher == nullptr) throw_no_launcher(env);
   Launch launch;
   launch.size = read_count(env, launcher->size, 1, most_ranks);
   launch.rank = read_count(env, launcher->rank, 0, launch.size - 1);
+  if (launch.size == 1) require_job_of_one_node(env, *launcher);
   launch.machine = or_else(boot_id, host_name);
 
   launch.identity = or_else(values_of(env, launcher->identity), values_of(env, surrounding_job));
   launch.identity += " size=" + std::to_string(launch.size);
   // Every torchrun on a single node has the same address, port and run id by default.
-  const std::string master = lower(env("MASTER_ADDR"));
-  if (launcher == &plain &&
-      (master == "localhost" || master == "::1" || starts_with(master, "127."))) {
+  const bool is_exported = launcher == &plain || launcher == &pods;
+  const std::string master =
+      lower(or_else(launcher == &pods ? env("PET_MASTER_ADDR") : "", env("MASTER_ADDR")));
+  if (is_exported && (master == "localhost" || master == "::1" || starts_with(master, "127."))) {
     launch.identity += " on " + launch.machine;
   }
 
   // An MPI launcher may copy the first node's SLURMD_NODENAME to the others.
-  const bool slurm_names_it = in_slurm_step(env) && (launcher == &slurm || launcher == &plain);
+  const bool slurm_names_it = in_slurm_step(env) && (launcher == &slurm || is_exported);
   const std::string short_name =
       parse_address(host_name) ? host_name : host_name.substr(0, host_name.find('.'));
   launch.node = as_node_name(or_else(slurm_names_it ? env("SLURMD_NODENAME") : "", short_name));
-  if (launcher == &slurm) {
+  // Under `srun --pty` only task 0 gets what the user types, so the others' nodes are not to blame.
+  if (launcher == &slurm && env("SLURM_PTY_PORT").empty()) {
     launch.slurm_nodes = env("SLURM_STEP_NODELIST");
     launch.slurm_counts = env("SLURM_STEP_TASKS_PER_NODE");
   }

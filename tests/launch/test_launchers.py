@@ -110,6 +110,37 @@ def test_srun_names_the_node_whose_rank_never_came(job, slurm):
             "rank-missing", "rank 2 on node3 did not come", ["node3"])
 
 
+def in_terminal(*command):
+    return ["script", "-qec", shlex.join(command), "/dev/null"]
+
+
+def test_a_shell_on_one_of_a_jobs_nodes_is_refused(job, slurm):
+    result = job.box.call(*slurm, *in_terminal("salloc", "-N2", "srun", "-N1", "-n1", "--pty",
+                                               *as_slurm_node(job.run)))
+    assert (result.returncode, job.nodes_that_ran()) == (2, [])
+    assert "the job has 2 nodes" in result.stdout
+
+
+def test_a_shell_that_srun_started_on_every_node_blames_none(job, slurm):
+    first = '[ "$SLURM_PROCID" = 0 ] || exit 0; exec >report'
+    job.box.call(*slurm, *in_terminal("srun", "-N2", "--pty", *as_slurm_node(job.check, first)),
+                 IBDETECT_TIMEOUT=str(SHORT))
+    Ending(1, (job.box.root / "report").read_text(), "").assert_stopped(
+        "rank-missing", "rank 1 did not come", [])
+
+
+@pytest.mark.parametrize("size", [3, 24])
+def test_srun_outranks_what_its_batch_script_exported(job, slurm, size):
+    script = job.box.script("batch", f"""
+        export RANK=$SLURM_PROCID LOCAL_RANK=$SLURM_LOCALID WORLD_SIZE={size}
+        srun {shlex.join(as_slurm_node(job.run))}
+        : >done""")
+    job.box.check(*slurm, "sbatch", "-w", "node[1-3]", "-N3", "-o", "output", script)
+    wait_until((job.box.root / "done").exists)
+    assert job.nodes_that_ran() == ["node1", "node2", "node3"], (
+        job.box.root / "output").read_text()
+
+
 def test_a_batch_script_is_no_rank_but_its_steps_and_its_mpirun_are_launches(job, slurm):
     srun = "srun --overlap -n2 " + shlex.join(as_slurm_node(job.run))
     script = job.box.script("batch", f"""

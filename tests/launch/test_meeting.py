@@ -28,6 +28,14 @@ def test_every_rank_starts_and_nothing_is_left(job):
     assert job.left_behind() == []
 
 
+@pytest.mark.parametrize("unset", ["", "unset RANK WORLD_SIZE"], ids=["PyTorchJob", "Trainer"])
+def test_each_of_kubeflows_pods_is_one_rank(job, unset):
+    endings = finish(*(job.start(pod, 16, "", job.run, unset, PET_NNODES=2, PET_NODE_RANK=pod,
+                                 PET_NPROC_PER_NODE=8) for pod in range(2)))
+    assert statuses(endings) == [0, 0]
+    assert job.nodes_that_ran() == ["node0", "node1"]
+
+
 def test_a_launch_of_one_rank_tests_its_node_against_itself(job):
     (ending,) = job.launch(1, job.check[:-2])
     assert ending.status == 0

@@ -46,6 +46,55 @@ TEST(Launch, ReadsTheInnermostLauncher) {
   EXPECT_EQ(place(batch + "RANK=1 WORLD_SIZE=2"), "1/2 host");
 }
 
+TEST(Launch, IgnoresTheRankThatABatchScriptExported) {
+  for (const std::string size : {"1", "4", "32"}) {
+    const std::string exports = "RANK=0 LOCAL_RANK=0 WORLD_SIZE=" + size + " ";
+    EXPECT_EQ(place(step + exports), "3/4 gpu1");
+    EXPECT_EQ(launch_with(step + exports + "SLURM_PROCID=0").identity,
+              launch_with(step + exports).identity);
+    EXPECT_EQ(place(batch + exports + "OMPI_COMM_WORLD_RANK=2 OMPI_COMM_WORLD_SIZE=4"), "2/4 host");
+    EXPECT_EQ(place(batch + exports + "PMI_RANK=2 PMI_SIZE=4"), "2/4 host");
+  }
+  EXPECT_EQ(place(step + "PET_NODE_RANK=0 PET_NNODES=4"), "3/4 gpu1");
+  EXPECT_EQ(place(step + "RANK=25 LOCAL_RANK=1 WORLD_SIZE=32 CROSS_RANK=3"), "25/32 gpu1");
+}
+
+const std::string trainer = "PET_NNODES=4 PET_NODE_RANK=2 PET_NPROC_PER_NODE=8 PET_MASTER_ADDR=a ";
+const std::string pytorch_job = trainer + "RANK=2 WORLD_SIZE=32 MASTER_ADDR=a ";
+
+TEST(Launch, CountsKubeflowsPodsUntilTorchrunHasStarted) {
+  EXPECT_EQ(place(trainer), "2/4 host");
+  EXPECT_EQ(place(pytorch_job), "2/4 host");
+  EXPECT_EQ(place(pytorch_job + "RANK=17 LOCAL_RANK=1 TORCHELASTIC_RUN_ID=none"), "17/32 host");
+  EXPECT_EQ(place(pytorch_job + "RANK=17 LOCAL_RANK=1"), "17/32 host");
+  EXPECT_EQ(launch_with(trainer).identity, launch_with(trainer + "PET_NODE_RANK=0", "b").identity);
+  EXPECT_NE(launch_with(trainer).identity, launch_with(trainer + "PET_MASTER_ADDR=b").identity);
+}
+
+TEST(Launch, LeavesAnElasticJobToTorchrun) {
+  for (const std::string& variables : {std::string(), pytorch_job}) {
+    EXPECT_THAT([&] { launch_with(variables + "PET_NNODES=2:4"); },
+                testing::ThrowsMessage<Error>(HasSubstr("torchrun --no-python")));
+  }
+  EXPECT_EQ(place("PET_NNODES=2:4 RANK=9 WORLD_SIZE=24 TORCHELASTIC_RUN_ID=a"), "9/24 host");
+  EXPECT_EQ(place(pytorch_job + "PET_NNODES=2:4 PET_NPROC_PER_NODE=auto WORLD_SIZE=4"), "2/4 host");
+}
+
+TEST(Launch, RefusesOneRankInAJobOfMoreNodes) {
+  for (const std::string& alone :
+       {step + "SLURM_PROCID=0 SLURM_STEP_NUM_TASKS=1 ", std::string("PMI_RANK=0 PMI_SIZE=1 "),
+        std::string("OMPI_COMM_WORLD_RANK=0 OMPI_COMM_WORLD_SIZE=1 "),
+        std::string("RANK=0 WORLD_SIZE=1 "), step + "RANK=0 WORLD_SIZE=1 TORCHELASTIC_RUN_ID=a "}) {
+    for (const std::string nodes :
+         {"SLURM_JOB_NUM_NODES", "PET_NNODES", "PBS_NUM_NODES", "FLUX_JOB_NNODES"}) {
+      EXPECT_EQ(launch_with(alone + nodes + "=1").size, 1U);
+      EXPECT_THAT([&] { launch_with(alone + nodes + "=3"); },
+                  testing::ThrowsMessage<Error>(HasSubstr("the job has 3 nodes (" + nodes)));
+    }
+  }
+  EXPECT_EQ(place("OMPI_COMM_WORLD_RANK=0 OMPI_COMM_WORLD_SIZE=1 RANK=1 WORLD_SIZE=2"), "1/2 host");
+}
+
 TEST(Launch, RefusesWhatIsNotARank) {
   for (const std::string& variables :
        {std::string(), batch, step + "SLURM_STEP_ID=4294967290", std::string("RANK=0")}) {
