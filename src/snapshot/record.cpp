@@ -20,6 +20,9 @@ Recording record(Host& host, const Settings& settings) {
   }
   RecordingHost recorder(host, recording);
   recorder.system("hostname");
+  for (const char* variable : user_variables) recorder.env(variable);
+  if (const std::string home = recorder.env("HOME"); starts_with(home, "/"))
+    recorder.real_path(home);
   gather(recorder, everything, Hardware::always);
   return recording;
 }

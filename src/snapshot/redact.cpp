@@ -1,5 +1,7 @@
 #include "snapshot/record.h"
 
+#include <functional>
+
 #include "detect/gather.h"
 #include "ibdetect/detect.h"
 #include "model/checks.h"
@@ -7,6 +9,7 @@
 #include "snapshot/public_words.h"
 #include "snapshot/recorded_settings.h"
 #include "snapshot/redaction.h"
+#include "support/path.h"
 #include "verdict/verdict.h"
 
 namespace ibdetect {
@@ -107,34 +110,113 @@ void rename_host(const std::string& name, TextRedactor& redactor) {
   }
 }
 
+/// Hides a name that public words may spell. It is left out if the probes need that name.
+using Renaming = std::function<void(TextRedactor&)>;
+
+/// The user's home folder as HOME spells it and as it resolves, up to the part that is a name.
+Strings home_folders(Host& host) {
+  Strings folders;
+  for (const std::string& home : {host.env("HOME"), host.real_path(host.env("HOME"))}) {
+    if (!starts_with(home, "/")) continue;
+    std::string folder = tidy_path(home);
+    if (lower(name_of(folder)) == "home") folder = parent_of(folder);
+    if (folder != "/" && folder != "/root") add_once(folders, folder);
+  }
+  return folders;
+}
+
+/// The public words in the user's names. Redaction replaces the others anyway.
+Strings user_words(Host& host) {
+  constexpr std::size_t most_words = 8;  // each can cost a replay
+  Strings names;
+  for (const char* variable : user_variables) names.push_back(host.env(variable));
+  for (const std::string& folder : home_folders(host)) names.push_back(name_of(folder));
+  Strings words;
+  for (const std::string& word : split(lower(join(names, " ")), " .-_@+\\")) {
+    if (word.size() > 1 && word != "root" && is_public_word(word) && words.size() < most_words)
+      add_once(words, word);
+  }
+  return words;
+}
+
+std::vector<Renaming> renamings_for(const Recording& recording) {
+  ReplayHost host(recording);
+  std::vector<Renaming> renamings = {
+      [name = host.system("hostname")](TextRedactor& redactor) { rename_host(name, redactor); }};
+  for (const std::string& word : user_words(host))
+    renamings.emplace_back([word](TextRedactor& redactor) { redactor.hide_word(word); });
+  // The home of a user named nvidia goes, although that word must stay elsewhere.
+  for (const std::string& folder : home_folders(host)) {
+    renamings.emplace_back([folder](TextRedactor& redactor) {
+      const std::string parent = name_of(parent_of(folder)) + "/";
+      const std::string public_parent = redactor.line(parent);
+      redactor.replace_name(parent + name_of(folder),
+                            public_parent + redactor.alias(name_of(folder)));
+    });
+  }
+  return renamings;
+}
+
+/// Redacts one recording in several ways, and keeps what it learns of the probes' words.
+class Trials {
+ public:
+  explicit Trials(const Recording& recording)
+      : recording_(recording), original_(read_back(recording)) {
+    Recording own;
+    record_settings({}, own);
+    for (const auto& setting : own.settings) learn_words({setting.first}, learned_);
+  }
+
+  /// Empty if the result would lose an answer or change the verdict.
+  std::optional<Recording> redact_with(const std::vector<Renaming>& renamings) {
+    constexpr int most_rounds = 16;
+    for (int round = 0; round < most_rounds; ++round) {
+      TextRedactor redactor(learned_);
+      for (const Renaming& rename : renamings) rename(redactor);
+      Recording redacted = replace_private(recording_, redactor);
+      last_ = read_back(redacted);
+      const bool lost_answers = last_.unanswered.size() > original_.unanswered.size();
+      if (lost_answers && learn_words(last_.unanswered, learned_)) continue;
+      if (!lost_answers && last_.verdict == original_.verdict) return redacted;
+      break;
+    }
+    return std::nullopt;
+  }
+
+  [[noreturn]] void throw_last_change() const {
+    const auto changed = std::mismatch(original_.verdict.begin(), original_.verdict.end(),
+                                       last_.verdict.begin(), last_.verdict.end());
+    throw Error("this snapshot cannot be redacted without changing its verdict" +
+                (changed.first == original_.verdict.end() ? "" : " (" + *changed.first + ")"));
+  }
+
+ private:
+  const Recording& recording_;
+  Reading original_;
+  Reading last_;
+  Words learned_;
+};
+
 }  // namespace
 
 Recording redact(const Recording& recording) {
-  const Reading original = read_back(recording);
-  Recording own;
-  record_settings({}, own);
-  Words learned;
-  for (const auto& setting : own.settings) learn_words({setting.first}, learned);
+  Trials trials(recording);
+  const std::vector<Renaming> wanted = renamings_for(recording);
+  if (auto redacted = trials.redact_with(wanted)) return std::move(*redacted);
 
-  Reading reading;
-  // The second try is for a host whose name the probes use as a word, such as ib-detect.
-  for (const std::string& host : {ReplayHost(recording).system("hostname"), std::string()}) {
-    constexpr int most_rounds = 16;
-    for (int round = 0; round < most_rounds; ++round) {
-      TextRedactor redactor(learned);
-      rename_host(host, redactor);
-      Recording redacted = replace_private(recording, redactor);
-      reading = read_back(redacted);
-      const bool lost_answers = reading.unanswered.size() > original.unanswered.size();
-      if (lost_answers && learn_words(reading.unanswered, learned)) continue;
-      if (!lost_answers && reading.verdict == original.verdict) return redacted;
-      break;
+  // The probes use one of the names as a word, as with a host named ib-detect. The others still go.
+  std::vector<Renaming> harmless;
+  std::optional<Recording> best = trials.redact_with(harmless);
+  if (!best) trials.throw_last_change();
+  for (const Renaming& renaming : wanted) {
+    harmless.push_back(renaming);
+    if (auto redacted = trials.redact_with(harmless)) {
+      best = std::move(redacted);
+    } else {
+      harmless.pop_back();
     }
   }
-  const auto changed = std::mismatch(original.verdict.begin(), original.verdict.end(),
-                                     reading.verdict.begin(), reading.verdict.end());
-  throw Error("this snapshot cannot be redacted without changing its verdict" +
-              (changed.first == original.verdict.end() ? "" : " (" + *changed.first + ")"));
+  return std::move(*best);
 }
 
 }  // namespace ibdetect

@@ -4,6 +4,7 @@
 
 #include "snapshot/device_names.h"
 #include "snapshot/public_words.h"
+#include "snapshot/record.h"
 #include "snapshot/route_redaction.h"
 
 namespace ibdetect {
@@ -37,6 +38,7 @@ Numbers numbers_in_answer(Query query, std::string_view subject) {
   if (query == Query::system && subject == "memlock") return Numbers::all;
   if (query != Query::text && query != Query::lines) return Numbers::small;
   if (starts_with(subject, "Uid:") || subject == "/proc/self/uid_map") return Numbers::zero;
+  if (ends_with(subject, "/os-release")) return Numbers::release;
   if (contains(subject, "/proc/driver/nvidia/gpus/")) return Numbers::models;
   const bool is_figure =
       query == Query::lines
@@ -71,6 +73,8 @@ std::string redact_answer(Query query, std::string_view subject, const std::stri
     for (std::size_t at = 8; at < std::min<std::size_t>(head.size(), 16); ++at) head[at] = '\0';
     return head;
   }
+  if (query == Query::env && has(user_variables, subject) && !text.empty() && text != "root")
+    return redactor.alias(text);
   const bool is_routes = ends_with_any(subject, {"/net/route", "/net/ipv6_route"});
   const Numbers numbers = is_routes ? Numbers::zero : numbers_in_answer(query, subject);
   return change_lines(text, [&](std::string_view line) {

@@ -1,5 +1,7 @@
 #include "snapshot/text_redactor.h"
 
+#include <array>
+
 #include "snapshot/public_words.h"
 
 namespace ibdetect {
@@ -168,7 +170,19 @@ class TextRedactor::Scanner {
     return ahead(length).find_last_not_of(decimal_digits) + 1;
   }
 
+  /// As a library's name too, because libNAME and -lNAME are public if NAME is.
+  [[nodiscard]] bool is_private(std::string_view word) const {
+    if (numbers_ == Numbers::release || numbers_ == Numbers::models) return false;
+    const std::string folded = lower(word);
+    return any_passes(std::array<std::string_view, 3>{"", "l", "lib"},
+                      [&](std::string_view prefix) {
+                        return starts_with(folded, prefix) &&
+                               owner_.private_words_.count(folded.substr(prefix.size())) != 0;
+                      });
+  }
+
   [[nodiscard]] bool is_public(std::string_view word) const {
+    if (is_private(word)) return false;
     if (is_public_word(word) || owner_.also_public_.count(std::string(word)) != 0) return true;
     if (numbers_ == Numbers::zero) return word == "0";
     if (word == "max" || word == "page") return peek(word.size()) == '_';  // else a person's name

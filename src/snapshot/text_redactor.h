@@ -15,10 +15,11 @@ using Words = std::unordered_set<std::string>;
 
 /// Which numbers a line may keep.
 enum class Numbers {
-  zero,    ///< 0 alone: enough to tell root from other users
-  small,   ///< up to three digits, versions and PCI addresses
-  models,  ///< those, and the words of a GPU's model name
-  all,     ///< any, in a line that is known to hold a figure, up to its first private word
+  zero,     ///< 0 alone: enough to tell root from other users
+  small,    ///< up to three digits, versions and PCI addresses
+  release,  ///< those, in the name of a distribution
+  models,   ///< those, and the words of a GPU's model name
+  all,      ///< any, in a line that is known to hold a figure, up to its first private word
 };
 
 /// Rewrites text so that only public words are left. Every other word becomes an alias such as
@@ -31,6 +32,9 @@ class TextRedactor {
 
   /// From now on replaces `name`, in any letter case, even if it is made of public words.
   void replace_name(const std::string& name, const std::string& replacement);
+  /// From now on replaces a public word, in any letter case, except where it names a product.
+  /// An alias in "RTX 6000 Ada" would give the word away.
+  void hide_word(std::string_view word) { private_words_.insert(lower(word)); }
   std::string line(std::string_view text, Numbers numbers = Numbers::small);
   std::string alias(std::string_view word);
   Address address(const Address& real) { return mask_(real); }
@@ -42,6 +46,7 @@ class TextRedactor {
 
   const Words& also_public_;
   std::unordered_map<std::string, std::string> names_;
+  Words private_words_;
   std::set<std::size_t, std::greater<>> name_lengths_;
   std::unordered_map<std::string, std::size_t> aliases_;
   AddressMask mask_;

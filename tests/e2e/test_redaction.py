@@ -47,3 +47,16 @@ def test_each_of_many_home_folders_gets_an_alias_of_its_own(box):
     text = redacted(box, PATH=f"/usr/bin:{homes}").read_text()
     assert len(set(json.loads(text)["host"]["env"]["PATH"].split(":"))) == 301
     assert "person" not in text
+
+
+def test_a_home_outside_home_loses_both_its_names(box):
+    box.devinfo()
+    prefix = box.verbs("data/pascal/local")
+    home = box.root / "u" / "ada"
+    home.parent.mkdir()
+    home.symlink_to(box.root / "data/pascal")
+    box.check(box.program, "snapshot", "-o", "plain.json", "--verbs-root", prefix, HOME=home,
+              CC=f"gcc -I{home}/include -L/scratch/ada")
+    file = redacted(box, "--replay", "plain.json")
+    assert not re.findall(r"\b(ada|pascal)\b", file.read_text())
+    assert box.report("--replay", file)["enabled"]

@@ -142,6 +142,48 @@ TEST(Redaction, AHostNameOfPublicWordsGoesUnlessTheProbesNeedIt) {
   EXPECT_EQ(ReplayHost(redact(record(machine, {}))).system("hostname"), redacted_host);
 }
 
+TEST(Redaction, TheUsersNameGoesWhereverItIs) {
+  for (const auto& [variable, value] :
+       {std::pair("HOME", "/u/ada"), std::pair("HOME", "/home/ada/"), std::pair("HOME", "/ada"),
+        std::pair("HOME", "/nfs/ada/home"), std::pair("USER", "ada"), std::pair("LOGNAME", "Ada"),
+        std::pair("SUDO_USER", "ada.pascal")}) {
+    FakeMachine machine;
+    machine.variables[variable] = value;
+    machine.facts["cwd"] = "/u/ada/src";
+    machine.variables["CMAKE_PREFIX_PATH"] = "/scratch/ADA:/tmp/ada-build:/opt/ada1.2/libada";
+    machine.set_devinfo(device_text("mlx5_0") + ib_port(1), "denied for user ada\n");
+    EXPECT_THAT(lower(format_snapshot(redact(record(machine, {})))),
+                Not(testing::ContainsRegex("(\\b|lib)ada")))
+        << variable << "=" << value;
+  }
+}
+
+TEST(Redaction, ANameThatTheProbesNeedCostsNoOtherItsAlias) {
+  FakeMachine machine;
+  machine.facts["hostname"] = "gpu-node";
+  machine.variables["USER"] = "nvidia";
+  machine.variables["HOME"] = "/u/nvidia";
+  machine.variables["SUDO_USER"] = "ada";
+  machine.variables["CMAKE_PREFIX_PATH"] = "/u/nvidia/opt:/mnt/gpu-node/ada";
+  const Recording redacted = redact(record(machine, {}));
+  ReplayHost host(redacted);
+  EXPECT_THAT(host.env("USER"), testing::MatchesRegex("x[0-9]+x"));
+  EXPECT_EQ(host.env("CMAKE_PREFIX_PATH"),
+            "/u/" + host.env("USER") + "/opt:/mnt/redacted-host/" + host.env("SUDO_USER"));
+}
+
+TEST(Redaction, AProductThatIsNamedLikeTheUserKeepsItsName) {
+  FakeMachine machine;
+  machine.variables["USER"] = "ubuntu";
+  machine.variables["HOME"] = "/u/ada";
+  machine.files["/etc/os-release"] = "ID=ubuntu\n";
+  machine.add_program("/usr/bin/nvidia-smi", "GPU-1, 00000000:0B:00.0, 550.1, 8.9, RTX 6000 Ada\n");
+  const std::string text = format_snapshot(redact(record(machine, {})));
+  EXPECT_THAT(text, HasSubstr("ID=ubuntu"));
+  EXPECT_THAT(text, HasSubstr("RTX 6000 Ada"));
+  EXPECT_THAT(text, Not(HasSubstr("/u/ada")));
+}
+
 /// A working machine with a secret wherever a probe can meet one.
 class Planted {
  public:
