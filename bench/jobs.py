@@ -25,10 +25,14 @@ def large_pytorch(space: Workspace) -> str:
 def starting(space: Workspace) -> Iterator[Trial]:
     env = {"IBDETECT_DEVINFO": space.eight_adapters, "IBDETECT_MIN_MEMLOCK": "0"}
     command = [space.program, "run", "--", "true"]
-    plain = Job("`run -- true`, 8 adapters", command, env, prints="no PyTorch")
+    plain = Job("`run -- true`, 8 adapters", command, env, prints="selected")
     python = Job("Python running `ibv_devinfo -v`",
                  [sys.executable, "-c", ONE_LINER, space.eight_adapters])
-    pytorch = Job("`run -- true`, with a 1 GB PyTorch library", command,
-                  env | {"PYTHONPATH": large_pytorch(space)}, prints="built without")
+    # The check does not decide, so the job starts. It is a Python in name only.
+    stand_in = space.root / "python"
+    stand_in.symlink_to("/bin/true")
+    pytorch = Job("`run --with pytorch`, with a 1 GB PyTorch library",
+                  [space.program, "run", "--with", "pytorch", "--", str(stand_in)],
+                  env | {"PYTHONPATH": large_pytorch(space)}, prints="selected")
     yield Trial([Row(plain, [python], 1 / 3), Row(pytorch, [plain], most_extra_seconds=0.01)],
                 runs=31)

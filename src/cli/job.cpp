@@ -14,6 +14,7 @@
 #include "host/live_host.h"
 #include "ibdetect/detect.h"
 #include "model/checks.h"
+#include "model/jobs/proved.h"
 #include "render/render.h"
 #include "verdict/jobs/selection.h"
 #include "verdict/verdict.h"
@@ -67,6 +68,8 @@ JobPlan plan_and_explain(Settings settings, Purpose purpose) {
   settings.purpose = purpose;
   const Examination seen = examine_node(settings, purpose == Purpose::env ? failing_script : "");
   JobPlan plan = plan_job(seen);
+  if (seen.report.passed(Check::fabric))
+    plan.variables.push_back({variable::proved_on, LiveHost(0, nullptr).system("hostname")});
   remark(explain_trouble(seen.report));
   for (const std::string& line : {plan.obstacle, plan.choice}) {
     if (!line.empty()) remark({line});

@@ -14,11 +14,17 @@ const std::vector<CommandInfo>& command_table() {
      "--require, it is 0 if all of those checks pass."},
     {Action::run, "run", "-- COMMAND...", "Start a job on the right port, or stop it on a bad node",
      "Requires the port check, sets the variables that env would, and becomes COMMAND.\n"
-     "It prints one line on standard error that says what it chose. On a bad node it\n"
-     "prints why, starts nothing, and exits with 1, or with 3 if it could not tell."},
+     "It says on standard error what it chose. On a bad node it prints why, starts\n"
+     "nothing, and exits with 1, or with 3 if it could not tell.\n"
+     "PyTorch stays on TCP unless you ask for Gloo's ibverbs transport, with --require\n"
+     "pytorch or GLOO_DEVICE_TRANSPORT=IBVERBS. That transport has known faults. It can\n"
+     "give a wrong sum, with no error, when a collective runs while an isend or irecv is\n"
+     "outstanding, and other programs that work on TCP crash or hang on it. Compare your\n"
+     "job's results with those on TCP. The source's docs/jobs.md lists the cases, under\n"
+     "\"Known faults of the ibverbs transport\"."},
     {Action::env, "env", "", "Print export lines for a setup script",
      "Prints shell lines that export the verdict and the selected port. With --require\n"
-     "port it also tells a PyTorch that has the ibverbs transport to use it. If anything\n"
+     "pytorch it also tells PyTorch to use the ibverbs transport; see run. If anything\n"
      "fails, the last line is false. Use it as: lines=$(ib-detect env) && eval \"$lines\""},
     {Action::flags, "flags", "PROJECT", "Print a project's build switches",
      "Prints the switches for InfiniBand, GPUs and IPUs, one on each line and unquoted.\n"
@@ -52,7 +58,7 @@ const std::vector<OutputOption>& output_option_table() {
 const std::vector<Example>& example_table() {
   static const std::vector<Example> table = {
       {"ib-detect", "say whether Gloo can use InfiniBand here, and why"},
-      {"ib-detect run -- torchrun train.py", "start a job on the right port"},
+      {"ib-detect run -- ./allreduce", "start a job that uses Gloo over RDMA"},
       {"ib-detect --require port,traffic", "prove that a job would run on this node"},
       {"ib-detect flags gloo", "print Gloo's build switches"},
       {"ib-detect snapshot -o 'nodes/%h.json'", "record this machine"},

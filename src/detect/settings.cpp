@@ -2,16 +2,32 @@
 
 #include "host/live_host.h"
 #include "ibdetect/detect.h"
+#include "model/checks.h"
 
 namespace ibdetect {
 namespace {
 
 constexpr double longest_timeout = 86400;
 
+bool implies_port(const Settings& settings) {
+  return !settings.peers.empty() || settings.min_ports > 0 || settings.min_rate > 0 ||
+         (has(settings.require, Check::pytorch) && settings.may_export_rdma());
+}
+
+/// Whether the answer says that a job may start here, which no other machine's evidence can.
+bool guards_job(const Settings& settings) {
+  if (settings.purpose == Purpose::configure || settings.build.is_cmake) return false;
+  const auto is_for_jobs = [](Check check) {
+    return rests_on(check, Check::port) || check == Check::pytorch;
+  };
+  return implies_port(settings) || any_passes(settings.require, is_for_jobs);
+}
+
 bool is_read_from_environment(const Setting& setting, const Settings& settings) {
   const Purpose purpose = settings.purpose;
   if (setting.concerns == Setting::Concerns::builds && purpose == Purpose::run) return false;
   if (setting.concerns == Setting::Concerns::launches && purpose < Purpose::check) return false;
+  if (setting.name == std::string_view("target") && guards_job(settings)) return false;
   // These narrow the choice of a port, and a mistake in one must not stop a mere build.
   if (setting.given == Setting::Given::in_environment) return settings.looks_at_ports();
   return setting.given != Setting::Given::as_flag;
@@ -77,11 +93,10 @@ void add_implied_checks(Settings& settings) {
   const bool has_peers = !settings.peers.empty();
   if (has_peers && !(settings.replay.empty() && settings.target.empty()))
     throw Error("--peers tests this machine, so it cannot be used with --replay or --target");
+  if (settings.starts_jobs() && guards_job(settings) && !settings.target.empty())
+    throw Error("this env guards a job on this machine, so it cannot be used with --target");
   if (has_peers) settings.require.push_back(Check::fabric);
-  if (has_peers || settings.min_ports > 0 || settings.min_rate > 0)
-    settings.require.push_back(Check::port);
-  if (settings.starts_jobs() && has(settings.require, Check::port))
-    settings.with.push_back(Check::pytorch);
+  if (implies_port(settings)) settings.require.push_back(Check::port);
 }
 
 Settings resolve_settings(const Settings& given) {

@@ -1,21 +1,50 @@
 #include "plan/job_plan.h"
 
+#include <array>
+
 #include "model/findings.h"
-#include "verdict/jobs/wishes.h"
+#include "model/jobs/proved.h"
+#include "verdict/jobs/selection.h"
 
 namespace ibdetect {
 namespace {
 
-const Finding* first_finding(const Report& report, Check check) {
-  const auto found = std::find_if(report.findings.begin(), report.findings.end(),
-                                  [&](const Finding& finding) { return finding.check == check; });
-  return found == report.findings.end() ? nullptr : &*found;
+constexpr const char* known_faults =
+    "Gloo's ibverbs transport can give wrong results, crash or hang; see `ib-detect run --help`, "
+    "and \"Known faults of the ibverbs transport\" in docs/jobs.md";
+constexpr const char* gloos_limit =
+    "this is a limit of Gloo's, and NCCL may still work on this node; start a job that does not "
+    "use Gloo over RDMA without ib-detect";
+
+/// Whether the node fails for something that other RDMA libraries may accept.
+bool meets_a_limit_of_gloos(const Report& report) {
+  constexpr std::array limits = {Code::transport_unsupported, Code::partition_limited,
+                                 Code::mtu_low, Code::pytorch_port_unsupported};
+  const auto leads_nowhere = [](const Device& device) { return device.kind == "nvswitch"; };
+  if (!report.devices.empty() && all_pass(report.devices, leads_nowhere)) return false;
+  return any_passes(report.findings, [&](const Finding& finding) {
+    return finding.severity == Severity::error && has(limits, code_of(finding));
+  });
+}
+
+/// Why PyTorch would reject this value of its variable; empty if it knows the name.
+std::string misspelling(const std::string& transport) {
+  constexpr std::array known = {"IBVERBS", "TCP", "TCP_TLS", "UV", "LINUX", "APPLE", "WIN32"};
+  if (transport.empty() || has(known, transport)) return {};
+  const std::string meant = upper(trim(transport));
+  const std::string name = variable::transport;
+  return name + " is '" + excerpt(transport) + "', which PyTorch rejects. Fix: " +
+         (has(known, meant) ? "export " + name + "=" + meant
+                            : "set it to IBVERBS for RDMA, or unset it for TCP.");
+}
+
+std::string name_port(const Selection& place) {
+  return place.device + ":" + std::to_string(place.port) +
+         (place.gid_index ? ", GID index " + std::to_string(*place.gid_index) : "");
 }
 
 std::string describe_selection(const Report& report) {
-  const Selection& selected = *report.selected;
-  std::string text = selected.device + ":" + std::to_string(selected.port);
-  if (selected.gid_index) text += ", GID index " + std::to_string(*selected.gid_index);
+  std::string text = name_port(*report.selected);
   for (const Device& device : report.devices) {
     for (const Port& port : device.ports) {
       if (port.passed_over.empty() && !port.address.empty()) text += " (" + port.address + ")";
@@ -31,16 +60,9 @@ class JobPlanner {
 
   JobPlan plan() {
     if (!report_.requirements_met) plan_.outcome = report_.outcome;
-    const auto& machines = seen_.facts.machines;
-    const bool is_ready = plan_.outcome == Status::pass && report_.passed(Check::port);
-    const bool is_told = is_ready || (report_.selected && !users(variable::transport).empty());
-    plan_.uses_rdma = is_told && pytorch_will_use_rdma(machines.at(0), seen_.settings);
-    refuse_a_transport_that_pytorch_lacks();
-    describe_result();
-    steer_pytorch();
-    steer_poptorch();
-    set(variable::exported, or_else(join(exported_, ","), "none"));
-    if (starts_job()) plan_.choice = describe_choice();
+    describe_build();
+    if (may_replace_an_earlier_choice() && can_keep_the_proved_port()) steer_job();
+    if (guards_job() && meets_a_limit_of_gloos(report_)) plan_.warnings.emplace_back(gloos_limit);
     for (const Finding& finding : report_.findings) {
       // Where nothing guards the job, the user must still learn why it would fail.
       const bool spoils_port = finding.check == Check::port && finding.severity == Severity::error;
@@ -57,6 +79,53 @@ class JobPlanner {
     return guards_job() && plan_.outcome == Status::pass && report_.selected;
   }
   [[nodiscard]] std::string users(const char* name) const { return users_own(environment_, name); }
+
+  [[nodiscard]] const Machine& machine() const { return seen_.facts.machines.at(0); }
+
+  /// Stops a job that we guard. Where we guard none, or it stops anyway, this is a warning.
+  void object(const std::string& trouble) {
+    if (!starts_job()) return plan_.warnings.push_back(trouble);
+    plan_.obstacle = trouble;
+    plan_.outcome = Status::fail;
+  }
+
+  /// An `env` for a build may not have looked at this node's ports. A target's mean nothing here.
+  [[nodiscard]] bool may_replace_an_earlier_choice() const {
+    if (!seen_.settings.target.empty()) return false;
+    if (has(seen_.facts.examined, Check::port) && !seen_.facts.machines.empty()) return true;
+    return environment_[variable::proved_on].empty() &&
+           users(variable::transport) != ibverbs_transport;
+  }
+
+  /// The other ranks stay on the network that was proved, so this one must not leave it alone.
+  bool can_keep_the_proved_port() {
+    if (environment_[variable::proved_on].empty()) return true;
+    if (!machine().agreed) {
+      unset(variable::proved_on);
+      return true;
+    }
+    const std::string proved = name_port(*machine().agreed);
+    if (report_.selected && name_port(*report_.selected) == proved) return true;
+    object("the ranks proved " + proved + ", which has failed since or which your settings rule " +
+           "out. Fix: start the job again, or unset " + variable::proved_on + " to choose anew.");
+    return false;
+  }
+
+  void steer_job() {
+    const bool is_told = plan_.outcome == Status::pass || !users(variable::transport).empty();
+    plan_.uses_rdma =
+        is_told && report_.selected && pytorch_will_use_rdma(machine(), seen_.settings);
+    check_the_users_transport();
+    describe_port();
+    steer_pytorch();
+    steer_poptorch();
+    set(variable::exported, or_else(join(exported_, ","), "none"));
+    if (plan_.uses_rdma && plan_.outcome == Status::pass) plan_.warnings.emplace_back(known_faults);
+    if (!starts_job()) return;
+    plan_.choice = describe_choice();
+    const std::string lost = describe_lost_ports(machine(), seen_.settings);
+    if (!lost.empty()) plan_.warnings.push_back("the job's network has lost " + lost);
+  }
 
   void set(const std::string& name, const std::string& value) {
     plan_.variables.push_back({name, replace_all(value, {"\0", 1}, "")});
@@ -89,42 +158,47 @@ class JobPlanner {
     }
   }
 
-  void refuse_a_transport_that_pytorch_lacks() {
-    const auto& machines = seen_.facts.machines;
-    if (users(variable::transport) != ibverbs_transport || machines.empty()) return;
-    const PytorchFacts& pytorch = machines[0].pytorch;
+  void check_the_users_transport() {
+    const std::string transport = users(variable::transport);
+    if (const std::string trouble = misspelling(transport); !trouble.empty())
+      return object(trouble);
+    if (transport != ibverbs_transport) return;
+    const PytorchFacts& pytorch = machine().pytorch;
     if (!pytorch.was_read || pytorch.has_ibverbs) return;
     const std::string trouble = std::string(variable::transport) + " is " + ibverbs_transport +
                                 ", but " + pytorch.library +
-                                " lacks that transport, so PyTorch would fail. Fix: unset " +
+                                " lacks that transport, so that PyTorch would fail. Fix: unset " +
                                 variable::transport + " to use TCP.";
-    if (!starts_job()) return plan_.warnings.push_back(trouble);
-    plan_.obstacle = trouble;
-    plan_.outcome = Status::fail;
+    // With no command, that the job will use the active Python is only a guess.
+    if (seen_.settings.command.empty()) return plan_.warnings.push_back(trouble);
+    object(trouble);
   }
 
-  /// Our own names are always set, so that nothing is left over from an earlier run.
-  void describe_result() {
-    if (seen_.settings.purpose != Purpose::run) {
-      const Verbs verbs = report_.verbs.value_or(Verbs{});
-      set("IBDETECT_ENABLED", report_.enabled ? "1" : "0");
-      set("IBDETECT_VERBS_LIBRARY", verbs.library);
-      set("IBDETECT_VERBS_INCLUDE_DIR", verbs.include_dir);
-    }
+  void describe_build() {
+    if (seen_.settings.purpose == Purpose::run) return;
+    const Verbs verbs = report_.verbs.value_or(Verbs{});
+    set("IBDETECT_ENABLED", report_.enabled ? "1" : "0");
+    set("IBDETECT_VERBS_LIBRARY", verbs.library);
+    set("IBDETECT_VERBS_INCLUDE_DIR", verbs.include_dir);
+  }
+
+  /// These are set even when empty, so that nothing is left over from an earlier run.
+  void describe_port() {
     const Selection selected = report_.selected.value_or(Selection{});
     set(variable::selected_device, selected.device);
-    set("IBDETECT_SELECTED_PORT", report_.selected ? std::to_string(selected.port) : "");
+    set(variable::selected_port, report_.selected ? std::to_string(selected.port) : "");
     set(variable::selected_gid_index,
         selected.gid_index ? std::to_string(*selected.gid_index) : "");
   }
 
   void steer_pytorch() {
-    const bool may_name =
-        report_.selected && report_.selected->port == 1 && seen_.settings.may_export_rdma();
+    const bool may_name = report_.selected && report_.selected->port == 1 &&
+                          (plan_.uses_rdma || seen_.settings.may_export_rdma());
     const Selection selected = may_name ? *report_.selected : Selection{};
     offer(variable::device, selected.device);
     offer(variable::gid_index, selected.gid_index ? std::to_string(*selected.gid_index) : "");
-    offer(variable::transport, plan_.uses_rdma ? ibverbs_transport : "");
+    if (plan_.uses_rdma && users(variable::transport).empty())
+      set(variable::transport, ibverbs_transport);
     // PyTorch would take the interface's name as the device's, and refuses to connect lazily.
     // An interface that names the selected device already says what we would.
     if (users(variable::interface) != selected.device) set_aside(variable::interface);
@@ -150,14 +224,9 @@ class JobPlanner {
              (set_aside_.empty() ? "" : "; the job runs without " + join(set_aside_, " and "));
     }
     const std::string transport = users(variable::transport);
-    const Finding* finding = first_finding(report_, Check::pytorch);
-    std::string why = "the mode is off";
-    if (!transport.empty()) {
-      why = variable::transport + (" is " + transport);
-    } else if (finding != nullptr) {
-      why = finding->message + ". " + finding->fix;
-    }
-    return "selected " + place + ", but PyTorch's Gloo stays on TCP: " + why;
+    return "selected " + place + "; " +
+           (transport.empty() ? "PyTorch's Gloo stays on TCP, its default"
+                              : variable::transport + (" stays " + transport));
   }
 
   const Examination& seen_;

@@ -45,9 +45,9 @@ constexpr std::string_view plain_words =
     "disable env executable exported ff gasnet host hostname hsa ibdetect id include includedir "
     "invocation job kubernetes legion libdir libraries library libs logname map memlock min mode "
     "networks override partition path pc pkg pkgconfig prefix preload prepend program programs "
-    "pythonhome pythonnousersite pythonpath pythonuserbase pytorch saved service slurm socket "
-    "source special subnet sudo sysroot term timeout traffic uid variable vipu visible zn4gloo "
-    "zn4gloo9transport7ibverbs12createdevice "
+    "proved pythonhome pythonnousersite pythonpath pythonuserbase pytorch saved service slurm "
+    "socket source special subnet sudo sysroot term timeout traffic uid variable vipu visible "
+    "zn4gloo zn4gloo9transport7ibverbs12createdevice "
     // The kernel.
     "amdgpu amdkfd attrs be2net bus class core count destination device devices domain driver "
     "drivers en fib gateway gfx gids i40e ibdev ice iface ifname interface ipv4 ipv6 irtt kernel "

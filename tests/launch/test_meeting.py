@@ -54,6 +54,15 @@ def test_ranks_on_a_node_share_its_tests_and_all_move_to_the_next_rail(job):
     assert job.left_behind() == []
 
 
+@pytest.mark.parametrize("inner", [
+    '"$0" run -- printenv TORCH_GLOO_IBV_NAME',
+    'eval "$("$0" env --require port)" && printenv TORCH_GLOO_IBV_NAME',
+    'eval "$("$0" env --mode off)" && printenv TORCH_GLOO_IBV_NAME'])
+def test_a_second_run_or_env_keeps_the_proved_network(job, inner):
+    endings = job.launch(2, [*job.run[:-1], inner, job.run[0]], RAILS=2, DEAD="node1:mlx5_0")
+    assert [(ending.status, ending.stdout) for ending in endings] == [(0, "mlx5_1\n")] * 2
+
+
 def test_one_bad_node_among_sixteen_is_named_and_its_partners_are_not(job):
     for ending in job.launch(16, DEAD="node11:mlx5_0"):
         ending.assert_stopped("fabric-failed", "failed on node11:", ["node11"])

@@ -2,12 +2,14 @@
 #include <gmock/gmock.h>
 
 #include "fake_machine.h"
+#include "model/jobs/proved.h"
 #include "plan/job_plan.h"
 
 namespace ibdetect {
 namespace {
 
 using testing::Contains;
+using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
 
@@ -20,7 +22,7 @@ class Jobs : public testing::Test {
     machine.files["/usr/lib/python3/dist-packages/torch/__init__.py"] = "";
     set_pytorch(ibverbs_symbol);
     machine.set_devinfo(roce("a", 3) + roce("b", 5));
-    options.require = {Check::port};
+    options.require = {Check::pytorch};
   }
 
   static std::string roce(const std::string& name, int index) {
@@ -32,7 +34,7 @@ class Jobs : public testing::Test {
   }
   /// Plans the job, and changes the machine's variables as `eval` would.
   JobPlan start() {
-    const Examination seen = machine.examine(options, purpose);
+    const Examination seen = machine.examine(options, purpose, command);
     codes = codes_of(seen.report);
     JobPlan plan = plan_job(seen);
     for (const auto& [name, value] : plan.variables) {
@@ -49,20 +51,55 @@ class Jobs : public testing::Test {
       values.push_back(machine.variables.count(name) == 0 ? "-" : machine.variables[name]);
     return join(values, " ");
   }
+  void run(const Strings& words) {
+    purpose = Purpose::run;
+    command = words;
+    options.require = {Check::port};
+  }
+  /// As `run --peers` leaves the variables.
+  void prove(const std::string& device, const std::string& index) {
+    machine.facts["hostname"] = machine.variables[variable::proved_on] = "node1";
+    machine.variables[variable::selected_device] = device;
+    machine.variables[variable::selected_port] = "1";
+    machine.variables[variable::selected_gid_index] = index;
+  }
 
   FakeMachine machine;
   Options options;
   Purpose purpose = Purpose::env;
+  Strings command;
   Strings codes;
 };
 
-TEST_F(Jobs, OnlyAPytorchThatHasTheTransportIsToldToUseIt) {
+TEST_F(Jobs, TheTransportIsLeftAloneUnlessAskedFor) {
+  machine.variables[variable::interface] = "eth0";
+  machine.variables[variable::lazy_init] = "1";
+  run({"python3"});
+  for (const Purpose asker : {Purpose::run, Purpose::env}) {
+    purpose = asker;
+    EXPECT_EQ(pytorch_gets(), "- a 3");
+    EXPECT_EQ(machine.variables[variable::interface], "eth0");
+    EXPECT_EQ(machine.variables[variable::lazy_init], "1");
+    EXPECT_THAT(start().warnings, IsEmpty());
+  }
+}
+
+TEST_F(Jobs, EachWayToAskGetsThePortAndTheWarningAndOutlivesAPlainRun) {
+  EXPECT_THAT(start().warnings, ElementsAre(HasSubstr("Known faults")));
+  run({"python3"});
   EXPECT_EQ(pytorch_gets(), "IBVERBS a 3");
+  machine.variables = {{variable::transport, "IBVERBS"}};
+  EXPECT_EQ(pytorch_gets(), "IBVERBS a 3");
+  EXPECT_THAT(start().warnings, ElementsAre(HasSubstr("Known faults")));
+}
+
+TEST_F(Jobs, RequiringPytorchNeedsTheTransportAndAPort) {
   set_pytorch("ibv_get_device_list");
-  EXPECT_EQ(pytorch_gets(), "- a 3") << "the earlier export is taken back";
-  EXPECT_EQ(start().outcome, Status::pass);
-  EXPECT_THAT(start().choice, HasSubstr("USE_GLOO_IBVERBS=1"));
-  options.require.push_back(Check::pytorch);
+  EXPECT_EQ(pytorch_gets(), "- a 3");
+  EXPECT_EQ(start().outcome, Status::fail);
+  set_pytorch(ibverbs_symbol);
+  machine.set_devinfo("", "No IB devices found\n", 255);
+  EXPECT_EQ(pytorch_gets(), "- - -");
   EXPECT_EQ(start().outcome, Status::fail);
 }
 
@@ -72,12 +109,60 @@ TEST_F(Jobs, TheUsersTransportIsKeptUnlessItIsKnownToFail) {
   EXPECT_EQ(pytorch_gets(), "TCP a 3");
   EXPECT_EQ(machine.variables[variable::interface], "eth0");
   machine.variables[variable::transport] = "IBVERBS";
+  run({"python3"});
   EXPECT_EQ(start().outcome, Status::pass);
   set_pytorch("");
   EXPECT_EQ(start().outcome, Status::fail);
   EXPECT_THAT(start().obstacle, HasSubstr("unset GLOO_DEVICE_TRANSPORT"));
-  options.require.clear();
+  run({});
+  purpose = Purpose::env;
+  EXPECT_EQ(start().outcome, Status::pass) << "env only guesses the job's Python";
   EXPECT_THAT(start().warnings, Contains(HasSubstr("unset GLOO_DEVICE_TRANSPORT")));
+}
+
+TEST_F(Jobs, ASpellingThatPytorchRejectsStopsTheJobWithTheRightOne) {
+  run({"python3"});
+  for (const auto& [given, fix] : {std::pair("ibverbs", "=IBVERBS"),
+                                   {"IBVERBS\r", "=IBVERBS"},
+                                   {"tcp_tls", "=TCP_TLS"},
+                                   {"rdma", "set it to IBVERBS"}}) {
+    machine.variables[variable::transport] = given;
+    EXPECT_EQ(start().outcome, Status::fail) << given;
+    EXPECT_THAT(start().obstacle, HasSubstr(fix));
+  }
+}
+
+TEST_F(Jobs, ALaterRunOrEnvKeepsTheProvedPort) {
+  prove("b", "5");
+  EXPECT_EQ(pytorch_gets(), "IBVERBS b 5");
+  machine.variables[variable::nccl_devices] = "a";
+  EXPECT_EQ(pytorch_gets(), "IBVERBS b 5");
+  options = {};
+  options.mode = Mode::off;
+  EXPECT_EQ(pytorch_gets(), "IBVERBS b 5");
+  machine.variables.erase(variable::nccl_devices);
+  run({"python3"});
+  machine.set_devinfo(roce("a", 3) + device_text("b") + "\tboard_id:\tOTHER\n" +
+                      ib_port(1, "PORT_ACTIVE (4)", 10));
+  prove("b", "0");
+  machine.variables.erase(variable::gid_index);
+  EXPECT_EQ(pytorch_gets(), "IBVERBS b 0") << "it need not be on the main network";
+}
+
+TEST_F(Jobs, AProvedPortThatIsGoneStopsTheJob) {
+  for (const std::string& devices : {roce("a", 3), roce("a", 3) + roce("b", 7)}) {
+    prove("b", "5");
+    machine.set_devinfo(devices);
+    EXPECT_EQ(start().outcome, Status::fail);
+    EXPECT_THAT(start().obstacle, HasSubstr("proved b:1, GID index 5"));
+  }
+}
+
+TEST_F(Jobs, AnotherNodesProofDoesNotCount) {
+  prove("b", "5");
+  machine.facts["hostname"] = "node2";
+  EXPECT_EQ(pytorch_gets(), "IBVERBS a 3");
+  EXPECT_EQ(machine.variables.count(variable::proved_on), 0U);
 }
 
 TEST_F(Jobs, APresetNameGetsItsOwnGidAndStaysTheUsers) {
@@ -85,7 +170,7 @@ TEST_F(Jobs, APresetNameGetsItsOwnGidAndStaysTheUsers) {
   EXPECT_EQ(pytorch_gets(), "IBVERBS b 5");
   EXPECT_EQ(pytorch_gets(), "IBVERBS b 5");
   machine.set_devinfo(roce("a", 3) + device_text("b") + roce_port(1, {}));
-  EXPECT_EQ(pytorch_gets(), "- b -");
+  EXPECT_EQ(pytorch_gets(), "IBVERBS b -");
   EXPECT_THAT(codes, Contains("gid-missing"));
   machine.variables[variable::device] = "eth0";
   EXPECT_EQ(start().outcome, Status::fail);
@@ -121,7 +206,7 @@ TEST_F(Jobs, OurEarlierExportsNeverPassForTheUsers) {
   machine.variables.erase(variable::exported);
   EXPECT_EQ(pytorch_gets(), "IBVERBS c 7");
   machine.set_devinfo("", "No IB devices found\n", 255);
-  EXPECT_EQ(pytorch_gets(), "- - -");
+  EXPECT_EQ(pytorch_gets(), "IBVERBS - -");
 }
 
 TEST_F(Jobs, WhatBreaksTheTransportIsSetAsideAndLaterGivenBack) {
@@ -131,7 +216,8 @@ TEST_F(Jobs, WhatBreaksTheTransportIsSetAsideAndLaterGivenBack) {
   EXPECT_EQ(
       machine.variables.count(variable::interface) + machine.variables.count(variable::lazy_init),
       0U);
-  set_pytorch("");
+  machine.variables.erase(variable::transport);
+  options.require = {Check::port};
   EXPECT_EQ(pytorch_gets(), "- a 3");
   EXPECT_EQ(machine.variables[variable::interface], "eth0");
   EXPECT_EQ(machine.variables[variable::lazy_init], "1");
@@ -149,7 +235,9 @@ TEST_F(Jobs, PytorchGetsAPortOneOrDoesNotStart) {
   machine.set_devinfo(second);
   EXPECT_EQ(start().outcome, Status::fail);
   EXPECT_THAT(codes, Contains("pytorch-port-unsupported"));
-  set_pytorch("");
+  EXPECT_THAT(start().warnings, Contains(HasSubstr("NCCL")));
+  machine.variables.erase(variable::transport);
+  options.require = {Check::port};
   EXPECT_EQ(start().outcome, Status::pass) << "on TCP the port's number does not matter";
 }
 
@@ -158,7 +246,6 @@ TEST_F(Jobs, ModeOffKeepsEnvOnTcpAndDoesNotAffectRun) {
   EXPECT_EQ(pytorch_gets(), "- - -");
   purpose = Purpose::run;
   EXPECT_EQ(pytorch_gets(), "IBVERBS a 3");
-  EXPECT_THAT(start().warnings, IsEmpty());
 }
 
 }  // namespace

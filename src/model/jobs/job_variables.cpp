@@ -1,12 +1,13 @@
 #include "model/job_variables.h"
 
+#include "model/jobs/proved.h"
+
 namespace ibdetect {
 
 namespace {
 
-/// Empty for a variable that we never set.
+/// Empty for a variable that is always the user's. The transport is, since we set it only if asked.
 std::string value_we_export(const UserSettings& environment, const std::string& name) {
-  if (name == variable::transport) return ibverbs_transport;
   if (name == variable::device) return environment[variable::selected_device];
   if (name == variable::gid_index) return environment[variable::selected_gid_index];
   return name == variable::ipu_model ? "1" : "";
@@ -16,9 +17,9 @@ std::string value_we_export(const UserSettings& environment, const std::string& 
 
 Strings job_variables() {
   using namespace variable;
-  return {transport, device,           gid_index,       interface,       lazy_init,
-          ipu_model, small_ipu_model,  nccl_devices,    selected_device, selected_gid_index,
-          exported,  saved(interface), saved(lazy_init)};
+  return {transport, device,           gid_index,        interface,       lazy_init,
+          ipu_model, small_ipu_model,  nccl_devices,     selected_device, selected_gid_index,
+          exported,  saved(interface), saved(lazy_init), selected_port,   proved_on};
 }
 
 bool is_our_export(const UserSettings& environment, const std::string& name) {

@@ -4,8 +4,8 @@
 
 namespace ibdetect {
 
-/// The Python that the command runs, also through its first line, a wrapper such as numactl, or
-/// shell code. Its interpreter is empty if the command shows none.
+/// The Python that the command's program is, or names in its first line. Its interpreter is empty
+/// if there is none: what a wrapper or a shell script will start cannot be known.
 Python python_of_command(Host& host, const Strings& command);
 
 }  // namespace ibdetect

@@ -1,3 +1,4 @@
+#include "model/jobs/proved.h"
 #include "probe/platform.h"
 #include "probe/survey.h"
 
@@ -21,6 +22,15 @@ Memlock probe_memlock(Host& host) {
   return {true, leading_number(limits[0]), leading_number(limits[1])};
 }
 
+/// The port that an earlier `run` or `env` proved with the other ranks, if it did so on this node.
+std::optional<Selection> proved_port(Host& host, const UserSettings& environment) {
+  const std::string& node = environment[variable::proved_on];
+  if (node.empty() || node != host.system("hostname")) return std::nullopt;
+  return Selection{environment[variable::selected_device],
+                   leading_int(environment[variable::selected_port]).value_or(0),
+                   leading_int(environment[variable::selected_gid_index])};
+}
+
 }  // namespace
 
 void probe_port(Survey& survey) {
@@ -31,8 +41,10 @@ void probe_port(Survey& survey) {
   const std::string preset = users_own(machine->environment, variable::device);
   if (starts_with(preset, "uverbs"))
     machine->preset_device = survey.host.value("/sys/class/infiniband_verbs/" + preset + "/ibdev");
-  // Which ports a job can use depends on whether it is PyTorch that will drive them.
-  if (survey.settings.starts_jobs()) survey.probe(Check::pytorch);
+  if (!survey.settings.starts_jobs()) return;
+  const UserSettings& environment = machine->environment;
+  if (survey.settings.peers.empty()) machine->agreed = proved_port(survey.host, environment);
+  if (environment[variable::transport] == ibverbs_transport) survey.probe(Check::pytorch);
 }
 
 }  // namespace ibdetect

@@ -20,16 +20,6 @@ std::string pyenv_choice(Host& host, const std::string& shim) {
              : host.find_program(root + "/versions/" + names[0] + "/bin/" + name_of(shim));
 }
 
-/// A version manager's `python` is a script, which only it can resolve.
-std::string real_interpreter(Host& host, const std::string& interpreter) {
-  if (name_of(parent_of(interpreter)) != "shims") return interpreter;
-  std::string chosen = pyenv_choice(host, interpreter);
-  if (!chosen.empty()) return chosen;
-  const Strings argv = {interpreter, "-S", "-c", "import sys; print(sys.executable)"};
-  const Process& run = host.run({"python " + interpreter, argv, {}, false, {}});
-  return run.succeeded() ? std::string(trim(run.out)) : interpreter;
-}
-
 /// The options before the script, run together: "-s -u train.py" gives "su".
 std::string option_letters(const Strings& arguments) {
   std::string letters;
@@ -89,6 +79,15 @@ Strings active_interpreters(Host& host) {
   }
   if (interpreters[0].empty()) interpreters.erase(interpreters.begin());
   return interpreters;
+}
+
+std::string real_interpreter(Host& host, const std::string& interpreter) {
+  if (name_of(parent_of(interpreter)) != "shims") return interpreter;
+  std::string chosen = pyenv_choice(host, interpreter);
+  if (!chosen.empty()) return chosen;
+  const Strings argv = {interpreter, "-S", "-c", "import sys; print(sys.executable)"};
+  const Process& run = host.run({"python " + interpreter, argv, {}, false, {}});
+  return run.succeeded() ? std::string(trim(run.out)) : interpreter;
 }
 
 Strings import_path(Host& host, const Python& python) {

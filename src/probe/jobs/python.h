@@ -11,12 +11,12 @@ namespace ibdetect {
 struct Python {
   std::string interpreter;  ///< empty if there is none
   Strings arguments;
-  /// The word of the command, such as `conda`, that changes the environment out of our sight.
-  std::string hidden_by;
 };
 
 /// The interpreter on PATH, then those of an active virtual or conda environment.
 Strings active_interpreters(Host& host);
+/// What a version manager's `python`, which is a script, would run. Any other comes back as it is.
+std::string real_interpreter(Host& host, const std::string& interpreter);
 /// The folders that `import` searches, in order.
 Strings import_path(Host& host, const Python& python);
 

@@ -55,15 +55,16 @@ void probe_pytorch(Survey& survey) {
   Host& host = survey.host;
   const EvidenceScope evidence(host);
   PytorchFacts& facts = machine->pytorch;
-  const Python own = python_of_command(host, survey.settings.command);
-  if (!own.hidden_by.empty()) {
-    facts.hidden_by = own.hidden_by;
-  } else if (!own.interpreter.empty()) {
+  const Settings& settings = survey.settings;
+  const Python own = python_of_command(host, settings.command);
+  if (!own.interpreter.empty()) {
     facts = find_pytorch(host, own);
+  } else if (!settings.command.empty() && !has(settings.require, Check::pytorch)) {
+    facts.hidden_by = settings.command[0];
   } else {
     for (const std::string& interpreter : active_interpreters(host)) {
       if (facts.package.empty() && facts.library.empty())
-        facts = find_pytorch(host, {interpreter, {}, {}});
+        facts = find_pytorch(host, {interpreter, {}});
     }
   }
   facts.complete = evidence.is_complete();

@@ -11,9 +11,8 @@ Judgement judge_pytorch(const Facts& /*facts*/, const Machine& machine,
     judgement.summary = "the PyTorch in " + place + " has Gloo's ibverbs transport";
   } else if (!pytorch.hidden_by.empty()) {
     judgement.conclude(Status::unknown, Code::pytorch_unknown,
-                       "the command's '" + excerpt(pytorch.hidden_by) +
-                           "' changes the job's environment where ib-detect cannot see it",
-                       "Put `ib-detect run --` after it, just before python or torchrun.");
+                       "the command '" + excerpt(pytorch.hidden_by) + "' names no Python",
+                       "Put `ib-detect run --` just before python or torchrun.");
   } else if (!pytorch.complete) {
     judgement.conclude_unrecorded("the search for PyTorch");
   } else if (place.empty()) {

@@ -31,9 +31,15 @@ void narrow(const Wishes& wishes, RankedPort& port) {
   }
 }
 
-/// The networks that count are those of the ports that the user picked out, else that of a preset
-/// device, else the main one.
-void keep_to_networks(const Wishes& wishes, std::vector<RankedPort>& ports) {
+bool is_agreed_port(const Machine& machine, const RankedPort& port) {
+  const auto& agreed = machine.agreed;
+  return agreed && agreed->device == port.device->name && agreed->port == port.facts->number;
+}
+
+/// The networks that count are those of the ports that the user picked out, of a preset device and
+/// of the port that the ranks agreed on. Without any of these, it is the main one.
+void keep_to_networks(const Machine& machine, const Wishes& wishes,
+                      std::vector<RankedPort>& ports) {
   std::vector<const RatedPort*> contenders;
   std::vector<Network> picked;
   std::vector<Network> preset;
@@ -41,8 +47,8 @@ void keep_to_networks(const Wishes& wishes, std::vector<RankedPort>& ports) {
     if (port.scope != Scope::counts) continue;
     contenders.push_back(&port);
     if (wishes.picks_out(port.device->name)) picked.push_back(network_of(port));
-    if (port.device->name == wishes.device && port.facts->number == 1)
-      preset.push_back(network_of(port));
+    const bool is_preset = port.device->name == wishes.device && port.facts->number == 1;
+    if (is_preset || is_agreed_port(machine, port)) preset.push_back(network_of(port));
   }
   if (contenders.empty()) return;
   std::vector<Network> networks = picked;
@@ -80,13 +86,12 @@ Bar find_bar(const Wishes& wishes, const Settings& settings, RankedPort& port) {
 
 /// The other ranks have a say too: the port and address that they agreed on come first.
 bool take_agreed(const Machine& machine, RankedPort& port) {
-  const auto& agreed = machine.agreed;
-  if (!agreed || agreed->device != port.device->name || agreed->port != port.facts->number)
-    return false;
+  if (!is_agreed_port(machine, port)) return false;
+  const std::optional<int>& index = machine.agreed->gid_index;
   std::stable_partition(port.gids.begin(), port.gids.end(),
-                        [&](const Gid* gid) { return gid->index == agreed->gid_index; });
-  port.gid_index = agreed->gid_index;
-  return true;
+                        [&](const Gid* gid) { return gid->index == index; });
+  if (!port.gids.empty()) port.gid_index = port.gids[0]->index;
+  return port.gid_index == index;
 }
 
 const char* fault_text(PortFault fault) {
@@ -150,7 +155,7 @@ std::vector<RankedPort> rank_ports(const Machine& machine, const Settings& setti
   std::vector<RankedPort> ports;
   for (RatedPort& rated : rate_ports(machine))
     narrow(wishes, ports.emplace_back(RankedPort{std::move(rated)}));
-  keep_to_networks(wishes, ports);
+  keep_to_networks(machine, wishes, ports);
   const PortFacts* agreed = nullptr;
   for (RankedPort& port : ports) {
     if (port.is_usable()) port.gid_index = port.RatedPort::selection().gid_index;
@@ -173,6 +178,19 @@ std::optional<Selection> select_port(const Machine& machine, const Settings& set
   const std::vector<RankedPort> ports = rank_ports(machine, settings);
   if (ports.empty() || !ports[0].is_eligible()) return std::nullopt;
   return ports[0].selection();
+}
+
+std::string describe_lost_ports(const Machine& machine, const Settings& settings) {
+  std::map<PortFault, Strings> lost;
+  for (const RankedPort& port : rank_ports(machine, settings)) {
+    if (port.scope == Scope::counts && !port.is_usable()) lost[port.fault].push_back(port.name());
+  }
+  Strings clauses;
+  for (auto& [fault, names] : lost) {
+    sort_naturally(names);
+    clauses.push_back(join(names, ", ") + " (" + fault_text(fault) + ")");
+  }
+  return join(clauses, "; ");
 }
 
 std::vector<Endpoint> endpoints_of(const Machine& machine, const Settings& settings) {

@@ -32,6 +32,8 @@ std::vector<RankedPort> rank_ports(const Machine& machine, const Settings& setti
 bool is_fast_enough(const RatedPort& port, const Settings& settings);
 
 std::optional<Selection> select_port(const Machine& machine, const Settings& settings);
+/// Names every port that counts and is not usable, with the cause. Empty if there is none.
+std::string describe_lost_ports(const Machine& machine, const Settings& settings);
 /// Each address of each eligible port, the best first.
 std::vector<Endpoint> endpoints_of(const Machine& machine, const Settings& settings);
 std::vector<Device> list_devices(const Machine& machine, const Settings& settings);

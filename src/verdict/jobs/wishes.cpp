@@ -42,8 +42,16 @@ Wishes::Wishes(const Machine& machine, const Settings& settings)
   }
   narrowed_by = join(sources, " ");
 
+  // NCCL's list is for NCCL first, and a job may keep Gloo on an adapter of its own.
+  const auto prefer_to_nccls_list = [&](const std::string& name, int port) {
+    if (!settings.device.empty() || subnet || names(name, port)) return;
+    entries.clear();
+    narrowed_by.clear();
+  };
+  if (machine.agreed) prefer_to_nccls_list(machine.agreed->device, machine.agreed->port);
+
   // A job that the user keeps on another transport reads none of PyTorch's verbs settings.
-  const std::string transport = users_own(environment, variable::transport);
+  const std::string& transport = environment[variable::transport];
   if (!transport.empty() && transport != ibverbs_transport) return;
   device = or_else(machine.preset_device, users_own(environment, variable::device));
   device_source = variable::device;
@@ -56,13 +64,7 @@ Wishes::Wishes(const Machine& machine, const Settings& settings)
   gid_index = trim(users_own(environment, variable::gid_index));
   needs_port_one = !device.empty() || pytorch_will_use_rdma(machine, settings) ||
                    has(settings.require, Check::pytorch);
-
-  // NCCL's list is for NCCL first, and a job may keep Gloo on an adapter of its own.
-  const bool is_nccls_list = settings.device.empty() && !subnet;
-  if (is_nccls_list && !device.empty() && !names(device, 1)) {
-    entries.clear();
-    narrowed_by.clear();
-  }
+  if (!device.empty()) prefer_to_nccls_list(device, 1);
 }
 
 bool Wishes::names(const std::string& name, int port) const {
@@ -80,11 +82,9 @@ bool Wishes::picks_out(const std::string& name) const {
 }
 
 bool pytorch_will_use_rdma(const Machine& machine, const Settings& settings) {
-  const std::string transport = users_own(machine.environment, variable::transport);
+  const std::string& transport = machine.environment[variable::transport];
   if (!transport.empty()) return transport == ibverbs_transport;
-  const bool is_wanted =
-      has(settings.require, Check::port) || is_our_export(machine.environment, variable::transport);
-  return is_wanted && settings.may_export_rdma() && machine.pytorch.has_ibverbs;
+  return has(settings.require, Check::pytorch) && settings.may_export_rdma();
 }
 
 }  // namespace ibdetect

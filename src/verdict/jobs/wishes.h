@@ -36,7 +36,7 @@ struct Wishes {
   [[nodiscard]] bool picks_out(const std::string& name) const;
 };
 
-/// Whether PyTorch will be told to use Gloo's ibverbs transport, by us or by the user.
+/// Whether the user asks for Gloo's ibverbs transport, by PyTorch's variable or --require pytorch.
 bool pytorch_will_use_rdma(const Machine& machine, const Settings& settings);
 
 }  // namespace ibdetect
