@@ -61,8 +61,10 @@ def test_plain_run_changes_no_result(node: Sandbox, tmp_path: Path) -> None:
 @pytest.mark.parametrize("transport", ["IBVERBS", "tcp"])
 def test_a_transport_that_pytorch_rejects_starts_nothing(node: Sandbox, transport: str) -> None:
     node.env["GLOO_DEVICE_TRANSPORT"] = transport
-    assert "unsupported gloo device" in node.call("python", JOB).stderr
-    result = node.run("run", "--", "python", JOB)
+    job = ["python", "-c", "import torch.distributed as dist; "
+           "dist.init_process_group('gloo', store=dist.HashStore(), rank=0, world_size=1)"]
+    assert "unsupported gloo device" in node.call(*job).stderr
+    result = node.run("run", "--", *job)
     assert (result.returncode, result.stdout) == (1, ""), result.stderr
     assert "Fix: " in result.stderr and "unsupported gloo device" not in result.stderr
 
