@@ -54,6 +54,7 @@ struct PortFacts {
   std::optional<int> partition;  ///< InfiniBand: the key at index 0
   std::string interface;         ///< the network interface, where it was needed and found
   bool ipv6_off = false;         ///< on that interface
+  bool is_foreign = false;       ///< all of its interfaces are in other network namespaces
 #endif
 };
 

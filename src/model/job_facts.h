@@ -17,6 +17,7 @@ struct Gid {
   // These are as in Endpoint, and only the `fabric` probe fills them in.
   std::optional<Subnet> subnet = {};
   bool has_gateway = false;
+  bool is_on_tunnel = false;  ///< its interface wraps packets, which an adapter does not do
 };
 
 /// A queue pair holds a GID's index in one byte.

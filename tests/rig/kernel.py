@@ -12,7 +12,8 @@ from cache import Unavailable, cached, output
 META_PACKAGE = "linux-image-amd64"
 # rdma_rxe asks the crypto API for crc32 at run time, so no dependency list names that module.
 MODULES = ("virtio_pci", "9pnet_virtio", "9p", "crc32_generic", "ib_uverbs", "rdma_rxe", "dummy",
-           "ipip", "virtio_net", "veth", "8021q", "sch_ingress", "cls_u32", "act_gact")
+           "ipip", "virtio_net", "veth", "8021q", "sch_ingress", "cls_u32", "act_gact", "macvlan",
+           "vxlan", "bonding")
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 #include "probe/jobs/gids.h"
 
+#include "probe/jobs/routes.h"
 #include "probe/kernel.h"
 
 namespace ibdetect {
@@ -55,17 +56,83 @@ std::string interface_of_port(Host& host, const std::string& device, const std::
   return interfaces.size() == 1 ? interfaces[0] : "";
 }
 
-void add_addresses(Host& host, const std::string& device, PortFacts& facts) {
+/// The interfaces and addresses of this process's network namespace. They are read from /proc,
+/// because /sys/class/net shows the namespace of whoever mounted it.
+class OwnNetwork {
+ public:
+  explicit OwnNetwork(Host& host) : host_(host) {}
+
+  /// False where /proc is hidden, and for a snapshot that did not record it.
+  bool is_visible() { return host_.exists(settings_of("lo")); }
+
+  bool lacks_interface(const std::string& name) {
+    return !name.empty() && host_.ask(Query::kind, settings_of(name)).outcome == Outcome::absent &&
+           is_visible();
+  }
+
+  bool lacks_address(const Address& address) {
+    auto& own = is_ipv4(address) ? ipv4_ : ipv6_;
+    if (!own) own = is_ipv4(address) ? own_ipv4_addresses(host_) : own_ipv6_addresses(host_);
+    return own->is_complete && !has(own->addresses, address);
+  }
+
+ private:
+  static std::string settings_of(const std::string& name) {
+    return "/proc/sys/net/ipv4/conf/" + name;
+  }
+
+  Host& host_;
+  std::optional<OwnAddresses> ipv4_;
+  std::optional<OwnAddresses> ipv6_;
+};
+
+bool is_tunnel(Host& host, const std::string& interface) {
+  return !host.lines("/sys/class/net/" + interface + "/uevent", {"DEVTYPE=vxlan"}).empty();
+}
+
+/// The kernel gives a port a GID for each address of each interface on top of it, in whichever
+/// namespace that is. A name alone does not show whose it is: every pod may call its own `net1`.
+void keep_own_gids(Host& host, OwnNetwork& network, const std::string& dir, PortFacts& facts) {
+  if (facts.gids.empty() || !network.is_visible()) return;
+  std::vector<std::pair<Gid, std::string>> candidates;
+  Strings names_of_ours;
+  Strings names_of_others;
+  for (const Gid& gid : facts.gids) {
+    const std::string name = host.value(dir + "/gid_attrs/ndevs/" + std::to_string(gid.index));
+    if (network.lacks_interface(name)) continue;
+    // A port has a link-local GID whether or not its interface has that address.
+    if (!name.empty() && !is_link_local(gid.address)) {
+      const bool is_ours = !network.lacks_address(gid.address);
+      (is_ours ? names_of_ours : names_of_others).push_back(name);
+      if (!is_ours) continue;
+    }
+    candidates.emplace_back(gid, name);
+  }
+  facts.gids.clear();
+  for (auto& [gid, name] : candidates) {
+    if (has(names_of_others, name) && !has(names_of_ours, name)) continue;
+    gid.is_on_tunnel = !name.empty() && !is_link_local(gid.address) && is_tunnel(host, name);
+    if (facts.gids.empty()) facts.interface = name;
+    facts.gids.push_back(gid);
+  }
+  facts.is_foreign = facts.gids.empty();
+}
+
+void add_addresses(Host& host, OwnNetwork& network, const std::string& device, PortFacts& facts) {
   const std::string dir = port_dir(device, facts.number);
   const bool roce = facts.link_layer == LinkLayer::ethernet;
   if (facts.state == PortState::active) {
     if (!roce) facts.partition = leading_int(host.value(dir + "/pkeys/0"));
     if (!facts.gid_table_read && facts.gids.empty()) read_gid_table(host, dir, facts);
     if (roce) read_gid_versions(host, dir, facts.gids);
+    if (roce) keep_own_gids(host, network, dir, facts);
   }
   // Only a port that needs attention needs its interface named; two GIDs are the link-local pair.
   if (!roce || (facts.state == PortState::active && facts.gids.size() > 2)) return;
-  facts.interface = interface_of_port(host, device, dir);
+  if (facts.interface.empty()) {
+    facts.interface = interface_of_port(host, device, dir);
+    if (facts.gids.empty() && network.lacks_interface(facts.interface)) facts.is_foreign = true;
+  }
   facts.ipv6_off =
       !facts.interface.empty() && !facts.gids.empty() &&
       host.value("/proc/sys/net/ipv6/conf/" + facts.interface + "/disable_ipv6") == "1";
@@ -83,8 +150,9 @@ bool add_printed_gid(std::string_view index_text, std::string_view value, PortFa
 }
 
 void add_addresses_from_sysfs(Host& host, DevinfoFacts& devinfo) {
+  OwnNetwork network(host);
   for (DeviceFacts& device : devinfo.devices) {
-    for (PortFacts& port : device.ports) add_addresses(host, device.name, port);
+    for (PortFacts& port : device.ports) add_addresses(host, network, device.name, port);
   }
 }
 

@@ -1,4 +1,6 @@
 // Which network each RoCE address is on. It reads /proc, because netlink would need a socket.
+#include "probe/jobs/routes.h"
+
 #include "probe/jobs/traffic.h"
 #include "probe/kernel.h"
 #include "probe/survey.h"
@@ -11,6 +13,11 @@ struct Route {
   Subnet destination;
   bool has_gateway = false;
 };
+
+bool was_cut_short(const std::string& table) {
+  constexpr std::size_t nearly_all_that_is_read = 65000;
+  return table.size() > nearly_all_that_is_read;
+}
 
 std::uint64_t hex_value(const std::string& digits) {
   return leading_number("0x" + digits).value_or(0);
@@ -35,13 +42,16 @@ void read_ipv4_routes(Host& host, std::vector<Route>& routes) {
   }
 }
 
+enum class RouteKind { outward, own_address };
+
 /// Its first columns are the destination and its length, and its last are flags and interface.
-void read_ipv6_routes(Host& host, std::vector<Route>& routes) {
+void read_ipv6_routes(Host& host, RouteKind kind, std::vector<Route>& routes) {
   constexpr std::uint64_t own_address_flag = 0x80000000;
   for (const std::string& line : split(host.value("/proc/net/ipv6_route"), "\n")) {
     const Strings cells = split(line, " \t");
     if (cells.size() != 10 || cells[0].size() != 32) continue;
-    if ((hex_value(cells[8]) & own_address_flag) != 0) continue;
+    if (((hex_value(cells[8]) & own_address_flag) != 0) != (kind == RouteKind::own_address))
+      continue;
     Address base{};
     for (std::size_t at = 0; at < base.size(); ++at)
       base.at(at) = static_cast<std::uint8_t>(hex_value(cells[0].substr(2 * at, 2)));
@@ -53,14 +63,13 @@ void read_ipv6_routes(Host& host, std::vector<Route>& routes) {
 /// /proc shows only the main table. With further tables, or more routes than we read, a gateway may
 /// be out of sight, and then no route is better than a misleading one.
 std::vector<Route> read_routes(Host& host) {
-  constexpr std::size_t nearly_all_that_is_read = 65000;
   std::vector<Route> routes;
   if (!host.lines("/proc/net/fib_triestat", {"Id"}).empty()) return routes;
   for (const char* table : {"/proc/net/route", "/proc/net/ipv6_route"}) {
-    if (host.value(table).size() > nearly_all_that_is_read) return routes;
+    if (was_cut_short(host.value(table))) return routes;
   }
   read_ipv4_routes(host, routes);
-  read_ipv6_routes(host, routes);
+  read_ipv6_routes(host, RouteKind::outward, routes);
   return routes;
 }
 
@@ -86,6 +95,27 @@ void place_gid(const std::vector<Route>& routes, const std::string& interface,
 }
 
 }  // namespace
+
+// An address stands on one line of this table, and the kinds of its routes on the next ones.
+OwnAddresses own_ipv4_addresses(Host& host) {
+  const Answer table = host.ask(Query::text, "/proc/net/fib_trie");
+  OwnAddresses own{table.ok() && !was_cut_short(table.text), {}};
+  std::optional<Address> last;
+  for (const std::string& line : split(table.text, "\n")) {
+    if (contains(line, "|--")) last = parse_address(trim(after(line, "|--")));
+    if (last && contains(line, " host LOCAL")) own.addresses.push_back(*last);
+  }
+  return own;
+}
+
+OwnAddresses own_ipv6_addresses(Host& host) {
+  const Answer table = host.ask(Query::text, "/proc/net/ipv6_route");
+  OwnAddresses own{table.ok() && !was_cut_short(table.text), {}};
+  std::vector<Route> routes;
+  read_ipv6_routes(host, RouteKind::own_address, routes);
+  for (const Route& route : routes) own.addresses.push_back(route.destination.base);
+  return own;
+}
 
 // This is only one node's share. The command line meets the other ranks; see fabric/meeting.h.
 void probe_fabric(Survey& survey) {

@@ -5,6 +5,10 @@
 namespace ibdetect {
 namespace {
 
+constexpr const char* share_interface_fix =
+    "Give the container the adapter's interface, with an address: --network=host in Docker, "
+    "hostNetwork: true in Kubernetes.";
+
 std::string interface_of(const RatedPort& port) {
   return port.facts->interface.empty() ? "INTERFACE" : shell_word(port.facts->interface);
 }
@@ -57,6 +61,10 @@ void explain_fault(const Machine& machine, const Ports& ports, bool is_decisive,
     case PortFault::no_gid:
       return warn(Code::gid_missing, "there is no usable RoCE GID on " + names,
                   address_fix(machine.platform, first));
+    case PortFault::foreign:
+      return warn(Code::gid_missing,
+                  "the interface and addresses of " + names + " are in another network namespace",
+                  share_interface_fix);
     case PortFault::mtu_low:
       return warn(Code::mtu_low, "the MTU of " + names + " is below the 1024 that Gloo always uses",
                   first.is_roce() ? "Raise the MTU of its interface to 1500 or more, on every node."
@@ -90,8 +98,7 @@ std::string port_names(const Ports& ports) {
 std::string address_fix(const Platform& platform, const RatedPort& port) {
   const std::string command = "ip addr add ADDRESS/PREFIX dev " + interface_of(port);
   if (!in_container(platform)) return as_root(platform, command);
-  return "Give the container the adapter's interface, with an address: --network=host in Docker, "
-         "hostNetwork: true in Kubernetes.";
+  return share_interface_fix;
 }
 
 void explain_port_faults(const Machine& machine, const Ports& ports, bool is_decisive,

@@ -3,7 +3,7 @@
 namespace ibdetect {
 namespace {
 
-enum class GidRank { ipv4, global_ipv6, link_local, v1_link_local, v1_other, unusable };
+enum class GidRank { ipv4, global_ipv6, tunnel, link_local, v1_link_local, v1_other, unusable };
 
 GidRank rank_gid(const Gid& gid, const PortFacts& facts) {
   if (facts.link_layer != LinkLayer::ethernet) return GidRank::ipv4;
@@ -14,6 +14,7 @@ GidRank rank_gid(const Gid& gid, const PortFacts& facts) {
   // The kernel lists a link-local GID even with IPv6 off, and then cannot route to it.
   if (!ipv4 && facts.ipv6_off && gid.version == RoceVersion::v2) return GidRank::unusable;
   if (link_local) return GidRank::link_local;
+  if (gid.is_on_tunnel) return GidRank::tunnel;
   return ipv4 ? GidRank::ipv4 : GidRank::global_ipv6;
 }
 
@@ -37,6 +38,7 @@ std::vector<const Gid*> usable_gids(const PortFacts& facts) {
 
 PortFault find_fault(const PortFacts& facts, bool has_usable_gid) {
   const bool roce = facts.link_layer == LinkLayer::ethernet;
+  if (facts.is_foreign) return PortFault::foreign;
   switch (facts.state) {
     case PortState::unknown: return PortFault::state_unknown;
     case PortState::down: return PortFault::down;

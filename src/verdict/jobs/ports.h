@@ -20,6 +20,7 @@ enum class PortFault {
   limited_partition,
   no_subnet_manager,
   down,
+  foreign,
 };
 
 struct RatedPort {

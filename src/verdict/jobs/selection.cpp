@@ -31,6 +31,19 @@ void narrow(const Wishes& wishes, RankedPort& port) {
   }
 }
 
+/// A pod's neighbours' ports are neither its network nor a loss. They count only to explain a
+/// failure: where the user preset one, or where there is no other.
+void leave_out_foreign_ports(const Wishes& wishes, std::vector<RankedPort>& ports) {
+  const auto is_ours = [](const RankedPort& port) {
+    return port.scope == Scope::counts && port.fault != PortFault::foreign;
+  };
+  if (!any_passes(ports, is_ours)) return;
+  for (RankedPort& port : ports) {
+    if (port.scope == Scope::counts && !is_ours(port) && port.device->name != wishes.device)
+      port.scope = Scope::other_network;
+  }
+}
+
 bool is_agreed_port(const Machine& machine, const RankedPort& port) {
   const auto& agreed = machine.agreed;
   return agreed && agreed->device == port.device->name && agreed->port == port.facts->number;
@@ -102,6 +115,7 @@ const char* fault_text(PortFault fault) {
     case PortFault::limited_partition: return "limited partition member";
     case PortFault::no_subnet_manager: return "no subnet manager";
     case PortFault::down: return "the link is down";
+    case PortFault::foreign: return "in another network namespace";
     case PortFault::none: break;
   }
   return "";
@@ -110,6 +124,7 @@ const char* fault_text(PortFault fault) {
 std::string why_passed_over(const RankedPort& port, const RankedPort& best,
                             const Machine& machine) {
   if (port.scope == Scope::narrowed_out) return "ruled out by your settings";
+  if (port.fault == PortFault::foreign) return fault_text(port.fault);
   if (port.scope == Scope::other_network) return "not on the main network";
   if (!port.is_usable()) return fault_text(port.fault);
   switch (port.bar) {
@@ -155,6 +170,7 @@ std::vector<RankedPort> rank_ports(const Machine& machine, const Settings& setti
   std::vector<RankedPort> ports;
   for (RatedPort& rated : rate_ports(machine))
     narrow(wishes, ports.emplace_back(RankedPort{std::move(rated)}));
+  leave_out_foreign_ports(wishes, ports);
   keep_to_networks(machine, wishes, ports);
   const PortFacts* agreed = nullptr;
   for (RankedPort& port : ports) {
