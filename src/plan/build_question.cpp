@@ -48,14 +48,12 @@ void read_setting(const PackageQuestion& question, const Setting& setting, Setti
     setting.read(settings, is_path ? from_source_dir(question, item) : item, variable);
 }
 
-/// It takes the words that CMake's if() takes, and "auto" for no choice.
+/// The package has turned each of CMake's truth values into ON or OFF. "auto" is no choice.
 std::optional<bool> users_use_ibverbs(const PackageQuestion& question) {
   const std::string text = question.first("USE_IBVERBS");
   const std::string word = lower(trim(text));
   if (word.empty() || word == "auto") return std::nullopt;
   if (const auto on = parse_switch(word)) return on;
-  if (word == "y" || leading_int(word).value_or(0) > 0) return true;
-  if (word == "n" || word == "ignore" || word == "notfound") return false;
   throw Error("USE_IBVERBS: '" + text + "' is not ON, OFF or AUTO");
 }
 

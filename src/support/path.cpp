@@ -43,8 +43,10 @@ bool is_system_library(std::string_view path) {
 }
 
 bool cmake_can_carry(std::string_view path) {
-  constexpr std::string_view barred(";\\\n\r\0", 5);
+  // Make and Ninja stumble over | : $( and a tab, and the linker's run path over , and :.
+  constexpr std::string_view barred(";,:|\\\t\n\r\0", 9);
   return path.find_first_of(barred) == std::string_view::npos && !contains(path, "$<") &&
+         !contains(path, "$(") &&
          std::count(path.begin(), path.end(), '[') == std::count(path.begin(), path.end(), ']');
 }
 

@@ -18,9 +18,9 @@ std::string prefix_of(std::string_view library_dir);
 /// True for a file in a library directory of /usr or /, which every tool searches by itself.
 bool is_system_library(std::string_view path);
 
-/// Whether a path survives as one entry of a CMake list, and as one line of `flags`.
+/// Whether a path survives a CMake list, the build files that CMake writes, and a line of `flags`.
 bool cmake_can_carry(std::string_view path);
 inline constexpr const char* what_cmake_cannot_carry =
-    R"(; $< \, a line break or an unmatched bracket)";
+    R"(one of ; , : | \ $< $(, a tab, a line break or an unmatched bracket)";
 
 }  // namespace ibdetect
