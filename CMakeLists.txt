@@ -23,6 +23,7 @@ option(BUILD_TESTING "Build the tests" ON)
 
 include(GNUInstallDirs)
 include(cmake/language.cmake)
+_ibdetect_use_cxx23()
 include(cmake/sources.cmake)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion)

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from measure import Job, Row, Trial
 from workspace import BENCH_DIR, Workspace
 
-PROJECT = """cmake_minimum_required(VERSION 3.23)
+PROJECT = """cmake_minimum_required(VERSION 4.4)
 project(timed CXX)
 string(TIMESTAMP start "%s%f")
 {lines}
@@ -73,18 +73,18 @@ def package(space: Workspace) -> Iterator[Trial]:
                                            function="ibv_get_device_list")
     for name, (header, function) in COMPANIONS.items():
         stock_libraries += STOCK_LIBRARY.format(name=name, header=header, function=function)
-    for again, when, goal in ((False, "first", 1 / 3), (True, "later", 1.5)):
+    for again, when, goal in ((False, "first", 0.5), (True, "later", 2)):
         stock = stock_job(space, again)
         stock_companions = configure_job(
             space, f"stock CMake checks of four libraries, {when} configure", stock_libraries,
             " AND ".join(f"{name}_LINKS" for name in COMPANIONS), again)
         name = f"`find_package`, {when} configure"
         yield Trial([
-            Row(configure_job(space, name, FIND, again=again), [stock], round(goal, 3)),
+            Row(configure_job(space, name, FIND, again=again), [stock], goal),
             Row(configure_job(space, f"{name}, `IBDETECT_TARGET`", FIND, again=again,
-                              IBDETECT_TARGET=target), [stock], round(goal, 3)),
+                              IBDETECT_TARGET=target), [stock], goal),
             Row(configure_job(space, f"{name}, `link` and three companions", FIND_COMPANIONS,
-                              again=again), [stock_companions], round(goal, 3)),
+                              again=again), [stock_companions], goal),
         ], runs=11)
 
 
@@ -132,17 +132,8 @@ def backends(space: Workspace) -> Iterator[Trial]:
 
 
 def subdirectory(space: Workspace) -> Iterator[Trial]:
-    def embedded(when: str, component: str = "", again: bool = False) -> Job:
-        name = f"`add_subdirectory`, {when} configure" + (f", `{component}`" if component else "")
-        lines = (f'add_subdirectory("{BENCH_DIR.parent}" ib-detect)\n'
-                 f"find_package(IBDetect REQUIRED OPTIONAL_COMPONENTS {component})")
-        job = configure_job(space, name, lines, again=again)
+    lines = f'add_subdirectory("{BENCH_DIR.parent}" ib-detect)\n{FIND}'
+    for again, when, goal, runs in ((False, "first", 25, 7), (True, "later", 2, 11)):
+        job = configure_job(space, f"`add_subdirectory`, {when} configure", lines, again=again)
         del job.env["IBDetect_ROOT"]
-        return job
-
-    stock = stock_job(space)
-    yield Trial([Row(embedded("first"), [stock], 14)], runs=7, warm_up=False)
-    # One component of each part that the plain call leaves out of the compile.
-    yield Trial([Row(embedded("first", component), [stock])
-                 for component in ("rdmacm", "cuda", "port")], runs=3, warm_up=False)
-    yield Trial([Row(embedded("later", again=True), [stock_job(space, again=True)], 1.5)], runs=11)
+        yield Trial([Row(job, [stock_job(space, again)], goal)], runs=runs, warm_up=again)

@@ -23,13 +23,10 @@ foreach(program ib-detect ib-detect-traffic)
     install(TARGETS ${program} DESTINATION "${SKBUILD_SCRIPTS_DIR}")
   endif()
 endforeach()
-install(TARGETS ibdetect EXPORT IBDetectTargets)
-install(DIRECTORY include/ibdetect TYPE INCLUDE)
+install(TARGETS ibdetect EXPORT IBDetectTargets FILE_SET HEADERS)
 install(EXPORT IBDetectTargets NAMESPACE IBDetect:: DESTINATION "${package_dir}")
 
-configure_package_config_file(cmake/IBDetectConfig.cmake.in IBDetectConfig.cmake
-  INSTALL_DESTINATION "${package_dir}" PATH_VARS program_dir CMAKE_INSTALL_BINDIR
-  NO_SET_AND_CHECK_MACRO NO_CHECK_REQUIRED_COMPONENTS_MACRO)
+configure_file(cmake/IBDetectConfig.cmake.in IBDetectConfig.cmake @ONLY)
 write_basic_package_version_file(IBDetectConfigVersion.cmake
   COMPATIBILITY ${ibdetect_compatibility} ARCH_INDEPENDENT)
 install(FILES "${PROJECT_BINARY_DIR}/IBDetectConfig.cmake"

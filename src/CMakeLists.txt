@@ -1,48 +1,40 @@
-add_library(ibdetect STATIC ${IBDETECT_CORE_SOURCES} ${IBDETECT_SNAPSHOT_SOURCES})
+# The probe. Only the headers of nlohmann-json are used, so the installed library does not depend on it.
+add_library(ibdetect STATIC ${probe_sources} $<TARGET_OBJECTS:ibdetect_snapshot>)
 add_library(IBDetect::probe ALIAS ibdetect)
-set_target_properties(ibdetect PROPERTIES EXPORT_NAME probe POSITION_INDEPENDENT_CODE ON)
-target_compile_features(ibdetect PUBLIC cxx_std_17)
-target_include_directories(ibdetect
-  PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"
-         "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>"
-  PRIVATE .)
-# Its headers alone are used, so the installed library does not depend on it.
-target_include_directories(ibdetect SYSTEM PRIVATE
-  "$<TARGET_PROPERTY:nlohmann_json::nlohmann_json,INTERFACE_INCLUDE_DIRECTORIES>")
+file(GLOB public_headers CONFIGURE_DEPENDS ../include/ibdetect/*)
+target_sources(ibdetect PUBLIC FILE_SET HEADERS BASE_DIRS ../include FILES ${public_headers})
+target_compile_features(ibdetect INTERFACE cxx_std_17)
+target_include_directories(ibdetect PRIVATE .)
 
-add_library(ibdetect_commands STATIC ${IBDETECT_COMMAND_SOURCES})
-target_include_directories(ibdetect_commands PUBLIC .)
-target_link_libraries(ibdetect_commands PUBLIC ibdetect nlohmann_json::nlohmann_json Threads::Threads)
+add_library(ibdetect_snapshot OBJECT ${snapshot_sources})
+target_include_directories(ibdetect_snapshot PRIVATE . ../include)
+target_link_libraries(ibdetect_snapshot PRIVATE nlohmann_json::nlohmann_json)
+set_target_properties(ibdetect ibdetect_snapshot PROPERTIES POSITION_INDEPENDENT_CODE ON)
+set_target_properties(ibdetect PROPERTIES EXPORT_NAME probe)
+
+add_library(ibdetect_plan STATIC ${plan_sources})
+target_include_directories(ibdetect_plan PUBLIC .)
+target_link_libraries(ibdetect_plan PUBLIC ibdetect)
+
+# What only the command line uses. The program that the CMake package runs links none of it.
+add_library(ibdetect_commands STATIC)
+target_link_libraries(ibdetect_commands PUBLIC ibdetect_plan nlohmann_json::nlohmann_json Threads::Threads)
+foreach(name job record cluster fabric render)
+  add_library(ibdetect_${name} OBJECT ${${name}_sources})
+  target_link_libraries(ibdetect_${name} PRIVATE ibdetect_plan nlohmann_json::nlohmann_json)
+  target_sources(ibdetect_commands PRIVATE $<TARGET_OBJECTS:ibdetect_${name}>)
+endforeach()
 
 # Object libraries, so that the tarball's static programs are a second link and no more.
-file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
-list(FILTER cli_sources EXCLUDE REGEX "/cmake_[^/]*$")
-add_library(ib-detect-objects OBJECT ${cli_sources})
+add_library(ib-detect-objects OBJECT ${cli_sources} cli/interrupt.cpp)
 target_compile_definitions(ib-detect-objects PRIVATE IBDETECT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(ib-detect-objects PRIVATE ibdetect_commands CLI11::CLI11)
 
-add_library(ib-detect-cmake-objects OBJECT ${IBDETECT_CMAKE_PROGRAM_SOURCES})
-target_include_directories(ib-detect-cmake-objects PRIVATE .)
-target_link_libraries(ib-detect-cmake-objects PRIVATE ibdetect)
+add_library(ib-detect-cmake-objects OBJECT ${cmake_program_sources})
+target_link_libraries(ib-detect-cmake-objects PRIVATE ibdetect_plan)
 
-# Sets `out` to the flags if a C++ program links with them, and otherwise to an empty string.
-function(ibdetect_usable_link_flags out)
-  set(CMAKE_TRY_COMPILE_CONFIGURATION "${CMAKE_BUILD_TYPE}")
-  try_compile(ibdetect_links "${CMAKE_CURRENT_BINARY_DIR}/try-link"
-    "${PROJECT_SOURCE_DIR}/cmake/trial.cpp" LINK_LIBRARIES ${ARGN})
-  if(ibdetect_links)
-    set(${out} ${ARGN} PARENT_SCOPE)
-  else()
-    set(${out} "" PARENT_SCOPE)
-  endif()
-  unset(ibdetect_links CACHE)
-endfunction()
-
-# The programs must start whatever libstdc++ is on LD_LIBRARY_PATH, and this halves their start-up
-# time. Red Hat's compilers come without the archive.
-ibdetect_usable_link_flags(own_runtime -static-libstdc++ -static-libgcc -Wl,--as-needed)
-# Before glibc 2.34, std::thread crashes in a static program that has only part of libpthread.
-ibdetect_usable_link_flags(fully_static -static -s -Wl,--whole-archive,-lpthread,--no-whole-archive)
+# Before glibc 2.34, a thread crashes in a static program that has only part of libpthread.
+_ibdetect_usable_link_flags(fully_static -static -s -Wl,--whole-archive,-lpthread,--no-whole-archive)
 
 foreach(program ib-detect ib-detect-cmake)
   add_executable(${program})
@@ -56,11 +48,14 @@ endforeach()
 # A broken libibverbs must not stop the build of the tool that would explain it.
 find_path(IBDETECT_TRAFFIC_INCLUDE_DIR infiniband/verbs.h)
 find_library(IBDETECT_TRAFFIC_LIBRARY NAMES libibverbs.so)
-list(TRANSFORM IBDETECT_TRAFFIC_SOURCES PREPEND "${CMAKE_CURRENT_SOURCE_DIR}/" OUTPUT_VARIABLE traffic_sources)
 if(IBDETECT_TRAFFIC_INCLUDE_DIR AND IBDETECT_TRAFFIC_LIBRARY)
-  try_compile(traffic_builds "${CMAKE_CURRENT_BINARY_DIR}/try-traffic" SOURCES ${traffic_sources}
-    CMAKE_FLAGS "-DINCLUDE_DIRECTORIES=${IBDETECT_TRAFFIC_INCLUDE_DIR};${CMAKE_CURRENT_SOURCE_DIR}"
-    LINK_LIBRARIES "${IBDETECT_TRAFFIC_LIBRARY}")
+  try_compile(traffic_builds SOURCE_FROM_CONTENT trial.cpp [[
+      #include <infiniband/verbs.h>
+      int main() { return ibv_get_device_list(nullptr) == nullptr; }]]
+    CMAKE_FLAGS "-DINCLUDE_DIRECTORIES=${IBDETECT_TRAFFIC_INCLUDE_DIR}"
+    LINK_LIBRARIES "${IBDETECT_TRAFFIC_LIBRARY}" NO_CACHE)
+else()
+  set(traffic_builds FALSE)
 endif()
 if(traffic_builds)
   add_executable(ib-detect-traffic ${traffic_sources})

@@ -19,18 +19,23 @@ add_subdirectory(fuzz)
 # The system's Python, because that is where the distribution installs pytest.
 find_program(IBDETECT_PYTHON python3 HINTS /usr/bin)
 
-# The arguments after `label` go to pytest. The slowest suites are given the highest cost, so that
-# CTest starts them first.
-function(ibdetect_add_suite name label cost)
+# The arguments after `cost` go to pytest. CTest starts the tests of the highest cost first.
+function(ibdetect_add_pytest name label cost)
   add_test(NAME ${name} WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
     COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/without-adapters" "${IBDETECT_PYTHON}" -B -m pytest -q ${ARGN})
   set_tests_properties(${name} PROPERTIES LABELS ${label} COST ${cost} TIMEOUT 3000
     ENVIRONMENT "IBDETECT_TEST_BUILD_DIR=${PROJECT_BINARY_DIR}")
 endfunction()
 
-ibdetect_add_suite(e2e e2e 2 tests/e2e -m "not thorough")
-ibdetect_add_suite(cmake cmake 1 tests/cmake -m "not thorough")
-ibdetect_add_suite(thorough thorough 1 tests/e2e tests/cmake -m thorough)
-ibdetect_add_suite(launch launch 2 tests/launch)
-ibdetect_add_suite(adoption adoption 3 tests/adoption)
-ibdetect_add_suite(rig rig 4 tests/rig)
+# One test for each file, so that CTest can keep every core busy. The larger files start first.
+foreach(suite e2e cmake launch adoption)
+  file(GLOB files RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" CONFIGURE_DEPENDS ${suite}/test_*.py)
+  foreach(file IN LISTS files)
+    file(SIZE "${CMAKE_CURRENT_SOURCE_DIR}/${file}" size)
+    ibdetect_add_pytest(${file} ${suite} ${size} tests/${file} -m "not thorough")
+  endforeach()
+endforeach()
+ibdetect_add_pytest(thorough thorough 100000 tests/e2e tests/cmake -m thorough)
+ibdetect_add_pytest(rig rig 200000 tests/rig)
+# It builds the whole product again.
+set_tests_properties(adoption/test_python_package.py PROPERTIES COST 100000)

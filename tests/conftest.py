@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from sandbox import Sandbox
+from sandbox import CUDA, Sandbox, unavailable
 
 
 @pytest.fixture(scope="session")
@@ -27,3 +27,11 @@ def prefix(build_dir: Path, tmp_path_factory: pytest.TempPathFactory) -> Path:
 @pytest.fixture
 def box(tmp_path: Path, prefix: Path) -> Sandbox:
     return Sandbox(tmp_path, prefix)
+
+
+@pytest.fixture
+def cuda_toolkit(box: Sandbox) -> None:
+    """nvcc refuses a compiler that is newer than itself, so its users name an older one."""
+    if not (CUDA / "bin/nvcc").exists():
+        unavailable(f"there is no CUDA toolkit in {CUDA}")
+    box.env["NVCC_CCBIN"] = "/usr/bin/g++"

@@ -6,7 +6,9 @@ import platform
 import shutil
 import subprocess
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
+
+import pytest
 
 SOURCE_DIR = Path(__file__).resolve().parent.parent
 MACHINES = SOURCE_DIR / "tests" / "machines"
@@ -16,6 +18,12 @@ SANITIZED = bool(SANITIZER_FLAGS)
 MULTIARCH = f"{platform.machine()}-linux-gnu"
 SYSTEM_LIBRARY = next(library for folder in (f"lib/{MULTIARCH}", "lib64", "lib")
                       if (library := Path("/usr", folder, "libibverbs.so")).exists())
+CUDA = Path("/usr/local/cuda")
+# Of the caller's PATH, only the folders with the default compilers and CMake are kept.
+_TOOL_DIRS = {os.path.dirname(shutil.which(tool) or "/usr/bin/") for tool in ("cc", "c++", "cmake")}
+TOOLS_PATH = ":".join(dict.fromkeys(
+    [*(folder for folder in os.get_exec_path() if folder.rstrip("/") in _TOOL_DIRS),
+     "/usr/bin", "/bin"]))
 
 ONE_DEVICE = """hca_id:\tmlx5_0
 \ttransport:\t\t\tInfiniBand (0)
@@ -36,6 +44,13 @@ EMPTY_LIBRARY = "!<arch>\n"
 Result = subprocess.CompletedProcess[str]
 
 
+def unavailable(reason: str) -> NoReturn:
+    """CI has everything that the tests need, so there a gap is a failure."""
+    if os.environ.get("CI") == "true":
+        pytest.fail(reason)
+    pytest.skip(reason)
+
+
 def codes(report: Any) -> list[str]:
     return [finding["code"] for finding in report["findings"]]
 
@@ -48,7 +63,7 @@ class Sandbox:
         self.prefix = prefix
         self.program = prefix / "bin" / "ib-detect"
         (root / "tmp").mkdir()
-        self.env = {"PATH": f"{prefix}/bin:/usr/bin:/bin", "HOME": str(root),
+        self.env = {"PATH": f"{prefix}/bin:{TOOLS_PATH}", "HOME": str(root),
                     "TMPDIR": str(root / "tmp"), "IBDETECT_MIN_MEMLOCK": "0"}
 
     def write(self, name: str | Path, text: str = "") -> Path:

@@ -3,9 +3,7 @@
 Gives the target what IBDetect::config gives now, as plain values. An export of the target
 therefore holds the macros that it was built with, and its users need no ib-detect.
 ]]
-include_guard(GLOBAL)
-
-function(_ibdetect_target_link)
+function(ibdetect_target_link)
   if(NOT "${ARGV}" MATCHES "^([^;]+);(PUBLIC|PRIVATE|INTERFACE)$")
     message(FATAL_ERROR "Usage: ibdetect_target_link(<target> PUBLIC|PRIVATE|INTERFACE)")
   endif()
@@ -36,7 +34,7 @@ function(_ibdetect_target_link)
   get_target_property(private_dir IBDetect::config _ibdetect_private_verbs_dir)
   # The system's library goes by its name, which holds on any distribution and in any sysroot.
   if(private_dir STREQUAL "")
-    get_filename_component(name "${library}" NAME)
+    cmake_path(GET library FILENAME name)
     set(library "$<BUILD_INTERFACE:${library}>$<INSTALL_INTERFACE:-l:${name}>")
     set(include_dir "$<BUILD_INTERFACE:${include_dir}>")
   endif()
@@ -49,40 +47,16 @@ function(_ibdetect_target_link)
   target_link_options(${target} ${scope} ${options})
 endfunction()
 
-function(_ibdetect_refuse_export what)
-  message(FATAL_ERROR "IBDetect: ${what} passes IBDetect::config on to its users, so it does not say "
-    "whether its library was built with InfiniBand. Build that library again, with "
-    "ibdetect_target_link(<target> PUBLIC) in place of its link to IBDetect::config.")
-endfunction()
-
-function(_ibdetect_refuse_imported_targets_without_macros)
+# An export that names IBDetect::config does not say which macros its library was built with, and
+# ours may differ.
+function(_ibdetect_refuse_exports_without_macros)
   get_property(targets DIRECTORY PROPERTY IMPORTED_TARGETS)
   foreach(target IN LISTS targets)
     get_property(libraries TARGET ${target} PROPERTY INTERFACE_LINK_LIBRARIES)
     if("IBDetect::config" IN_LIST libraries)
-      _ibdetect_refuse_export("the target ${target}")
-    endif()
-  endforeach()
-endfunction()
-
-# `config_file` is the file that asked for the component `link`. An export that names
-# IBDetect::config does not say which macros its library was built with, and ours may differ.
-function(_ibdetect_refuse_exports_without_macros config_file)
-  if(NOT config_file MATCHES "(Config|-config)\\.cmake$")
-    return()
-  endif()
-  # A newer find_dependency() calls us only for the first package that asks, so all are checked at the end.
-  if(CMAKE_VERSION VERSION_GREATER_EQUAL 3.21)
-    cmake_language(DEFER CALL _ibdetect_refuse_imported_targets_without_macros)
-    return()
-  endif()
-  get_filename_component(dir "${config_file}" DIRECTORY)
-  string(REGEX REPLACE "([[*?])" "[\\1]" pattern "${dir}")
-  file(GLOB files "${pattern}/*.cmake")
-  foreach(file IN LISTS files)
-    file(STRINGS "${file}" lines REGEX "^  INTERFACE_LINK_LIBRARIES \"(.*;)?IBDetect::config[\";]")
-    if(lines)
-      _ibdetect_refuse_export("${file}")
+      message(FATAL_ERROR "IBDetect: the target ${target} passes IBDetect::config on to its users, so it "
+        "does not say whether its library was built with InfiniBand. Build that library again, with "
+        "ibdetect_target_link(<target> PUBLIC) in place of its link to IBDetect::config.")
     endif()
   endforeach()
 endfunction()

@@ -9,34 +9,13 @@ Targets     IBDetect::config IBDetect::verbs IBDetect::<companion> IBDetect::pop
 Commands    ibdetect_target_link() ibdetect_configure_gloo() ibdetect_add_machine_tests()
 ]]
 include_guard(GLOBAL)
-cmake_policy(PUSH)
-cmake_policy(VERSION 3.16...3.31)
+cmake_policy(VERSION 4.4)
 
-set_property(GLOBAL PROPERTY _ibdetect_package_dir "${CMAKE_CURRENT_LIST_DIR}")
 include("${CMAKE_CURRENT_LIST_DIR}/IBDetectAsk.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/IBDetectExport.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/IBDetectGloo.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/IBDetectImport.cmake")
-
-# Includes a file of this package and keeps its variables to itself.
-function(_ibdetect_include name)
-  get_property(dir GLOBAL PROPERTY _ibdetect_package_dir)
-  include("${dir}/IBDetect${name}.cmake")
-endfunction()
-
-# Each command is read at its first call, since reading it would slow every other configure run.
-function(ibdetect_configure_gloo)
-  _ibdetect_include(Gloo)
-  _ibdetect_configure_gloo()
-endfunction()
-
-function(ibdetect_target_link)
-  _ibdetect_include(Export)
-  _ibdetect_target_link(${ARGN})
-endfunction()
-
-function(ibdetect_add_machine_tests)
-  get_property(dir GLOBAL PROPERTY _ibdetect_package_dir)
-  include("${dir}/IBDetectMachineTests.cmake")
-endfunction()
+include("${CMAKE_CURRENT_LIST_DIR}/IBDetectMachineTests.cmake")
 
 # Shows the settings in cmake-gui. Each entry starts empty, so that no result of ours and no value
 # from the environment is ever kept as if the user had chosen it.
@@ -68,10 +47,11 @@ endfunction()
 
 #[[ Call it from the package's config file; it sets its results there.
 
-An empty `program` means that the programs are first compiled from the sources of a subproject.
+The paths start at the install prefix. Empty ones mean that the programs are first compiled from
+the sources of a subproject.
 ]]
 function(_ibdetect_find program traffic_program)
-  get_property(package_dir GLOBAL PROPERTY _ibdetect_package_dir)
+  set(package_dir "${CMAKE_CURRENT_FUNCTION_LIST_DIR}")
   include("${package_dir}/IBDetectTables.cmake")
   _ibdetect_declare_settings()
   _ibdetect_gather_question()
@@ -86,9 +66,16 @@ function(_ibdetect_find program traffic_program)
   else()
     if(program STREQUAL "")
       _ibdetect_bootstrap()
+    else()
+      file(REAL_PATH "${package_dir}/../../.." prefix)
+      cmake_path(ABSOLUTE_PATH program BASE_DIRECTORY "${prefix}")
+      cmake_path(ABSOLUTE_PATH traffic_program BASE_DIRECTORY "${prefix}")
     endif()
     if(failure STREQUAL "")
       _ibdetect_run("${program}" "${result_file}")
+    endif()
+    if(failure STREQUAL "")
+      include("${result_file}")  # src/render/cmake.cpp names the variables that it sets
     endif()
   endif()
   if(NOT failure STREQUAL "")
@@ -98,7 +85,6 @@ function(_ibdetect_find program traffic_program)
     return()
   endif()
 
-  include("${result_file}")  # src/render/cmake.cpp names the variables that it sets
   if(NOT fatal STREQUAL "")
     message(FATAL_ERROR "IBDetect: ${status}\n${fatal}")
   endif()
@@ -129,10 +115,8 @@ function(_ibdetect_find program traffic_program)
     _ibdetect_list_feature()
   endif()
   _ibdetect_import()
-  if("link" IN_LIST IBDetect_FIND_COMPONENTS)
-    _ibdetect_include(Export)
-    _ibdetect_refuse_exports_without_macros("${_ibdetect_caller}")
+  # find_dependency() calls us only for the first package that asks, so all are checked at the end.
+  if("link" IN_LIST IBDetect_FIND_COMPONENTS AND CMAKE_PARENT_LIST_FILE MATCHES "(Config|-config)\\.cmake$")
+    cmake_language(DEFER CALL _ibdetect_refuse_exports_without_macros)
   endif()
 endfunction()
-
-cmake_policy(POP)

@@ -4,15 +4,11 @@ Call it after find_package(IBDetect) and before add_subdirectory(gloo). It sets 
 `ib-detect flags gloo` prints, for the backends that were asked for. All are normal variables, so
 nothing outlives the configure run.
 ]]
-include_guard(GLOBAL)
-
-# A macro, so that it sets variables for the caller of ibdetect_configure_gloo().
-macro(_ibdetect_configure_gloo)
+function(ibdetect_configure_gloo)
   if(NOT TARGET IBDetect::config)
     message(FATAL_ERROR "ibdetect_configure_gloo() needs find_package(IBDetect) in this directory or above.")
   endif()
-  get_property(package_dir GLOBAL PROPERTY _ibdetect_package_dir)
-  include("${package_dir}/IBDetectTables.cmake")
+  include("${CMAKE_CURRENT_FUNCTION_LIST_DIR}/IBDetectTables.cmake")
 
   # The project may have set one of Gloo's switches since it asked.
   _ibdetect_gather_variables()
@@ -52,4 +48,4 @@ macro(_ibdetect_configure_gloo)
   endforeach()
   # Without it, the option() in a Gloo from before March 2025 discards USE_IBVERBS.
   set(CMAKE_POLICY_DEFAULT_CMP0077 NEW PARENT_SCOPE)
-endmacro()
+endfunction()

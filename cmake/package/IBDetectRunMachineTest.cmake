@@ -1,5 +1,5 @@
 # The script behind each test that ibdetect_add_machine_tests() adds.
-cmake_policy(VERSION 3.16...3.31)
+cmake_policy(VERSION 4.4)
 
 if(NOT expected)
   message(FATAL_ERROR "List ${snapshot} under ENABLED or DISABLED in ibdetect_add_machine_tests().")

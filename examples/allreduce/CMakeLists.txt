@@ -5,7 +5,7 @@
 #   build/allreduce
 #
 # Add -DIBDETECT_MODE=on to build for ibverbs on a machine that has no adapter.
-cmake_minimum_required(VERSION 3.16...3.25)
+cmake_minimum_required(VERSION 4.4)
 project(allreduce LANGUAGES CXX)
 
 find_package(Gloo REQUIRED)
@@ -14,5 +14,4 @@ find_package(Threads REQUIRED)
 find_package(IBDetect REQUIRED OPTIONAL_COMPONENTS gloo)
 
 add_executable(allreduce allreduce.cpp)
-target_compile_features(allreduce PRIVATE cxx_std_17)
 target_link_libraries(allreduce PRIVATE gloo Threads::Threads IBDetect::config IBDetect::probe)

@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.18)
+cmake_minimum_required(VERSION 4.4)
 project(backends LANGUAGES CXX)
 
 find_package(IBDetect REQUIRED OPTIONAL_COMPONENTS cuda rocm ipu)

@@ -28,13 +28,13 @@ def detect(*arguments: str) -> "Any":
     return json.loads(_run(["--format", "json", *arguments], statuses=(0, 1, 3)))
 
 
-def flags(project: str, *arguments: str) -> "list[str]":
+def flags(project: str, *arguments: str) -> list[str]:
     """Returns the lines of `ib-detect flags PROJECT`. Its remarks go to standard error."""
     lines = _run(["flags", project, *arguments], statuses=(0,)).splitlines()
     return [os.fsdecode(line) for line in lines]
 
 
-def _run(arguments: "list[str]", statuses: "tuple[int, ...]") -> bytes:
+def _run(arguments: list[str], statuses: tuple[int, ...]) -> bytes:
     result = subprocess.run([f"{PREFIX}/bin/ib-detect", *arguments], capture_output=True)
     remarks = result.stderr.decode(errors="replace")
     if result.returncode not in statuses:

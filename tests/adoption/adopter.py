@@ -3,8 +3,7 @@
 import re
 from pathlib import Path
 
-from downloads import need
-from sandbox import SOURCE_DIR, Result, Sandbox
+from sandbox import SOURCE_DIR, TOOLS_PATH, Result, Sandbox
 
 DECLARE = """include(FetchContent)
 FetchContent_Declare(IBDetect GIT_REPOSITORY "file://{repository}" GIT_TAG main {extra})
@@ -69,7 +68,7 @@ class Adopter:
     def __init__(self, box: Sandbox, repository: Path) -> None:
         self.box = box
         self.repository = repository
-        self.cmake = Path(need("cmake", "cmake"))
+        self.cmake = Path("cmake")
         self.generator = "Ninja"
         self.build_dir = box.root / "the build"
         self.route = "installed"
@@ -80,15 +79,16 @@ class Adopter:
         self.route = route
         self.box.write(f"the project/{source}", APP_SOURCE)
         self.box.write("the project/CMakeLists.txt", "\n".join([
-            "cmake_minimum_required(VERSION 3.16...3.31)", f"project(Adopter {language})",
+            "cmake_minimum_required(VERSION 3.16)", f"project(Adopter {language})",
             ROUTES[route].format(repository=self.repository), find, WRITE_RESULTS,
             APP.format(source=source) if app else "", then, ""]))
 
     def try_configure(self, *arguments: object, **env: object) -> Result:
         # CMake looks for packages beside every folder on PATH.
-        path = self.box.env["PATH"] if self.route == "installed" else "/usr/bin:/bin"
-        return self.box.call(self.cmake, "-S", "the project", "-B", self.build_dir, "-Werror=dev",
-                             "-G", self.generator, *arguments, **{"PATH": path} | env)
+        path = self.box.env["PATH"] if self.route == "installed" else TOOLS_PATH
+        return self.box.call(self.cmake, "-S", "the project", "-B", self.build_dir,
+                             "-Werror=author", "-G", self.generator, *arguments,
+                             **{"PATH": path} | env)
 
     def configure(self, *arguments: object, **env: object) -> str:
         result = self.try_configure(*arguments, **env)

@@ -38,3 +38,9 @@ def adopter(box: Sandbox, repository: Path, build_dir: Path) -> Adopter:
     box.env["IBDETECT_CACHE_DIR"] = str(build_dir / "adoption-programs")
     box.devinfo()
     return Adopter(box, repository)
+
+
+@pytest.fixture
+def old_cxx(downloads: Downloads) -> Path:
+    """A user's toolchain that cannot build our code."""
+    return downloads.conda("gcc-8") / "bin/x86_64-conda-linux-gnu-g++"

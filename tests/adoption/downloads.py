@@ -5,17 +5,15 @@ import os
 import shutil
 import subprocess
 from pathlib import Path
-from typing import Callable, NoReturn
+from typing import Callable
 
-import pytest
+from sandbox import TOOLS_PATH, unavailable
 
 # Each value is the arguments of `micromamba create`.
 ENVIRONMENTS = {
     "cmake-3.16": ["cmake=3.16.3"],
-    "cmake-4": ["cmake=4"],
-    "python-build": ["python=3.11", "pip", "scikit-build-core"],
+    "python-build": ["python", "pip", "scikit-build-core>=1.1"],
     "gcc-8": ["gxx_linux-64=8.5", "sysroot_linux-64=2.17"],
-    "gcc-14": ["gxx_impl_linux-64=14"],
     "nvcc-12.6": ["cuda-version=12.6", "cuda-nvcc-impl", "cuda-cudart-dev"],
     "pytorch-cpu": ["pytorch-cpu", "libblas=*=*openblas"],
     "rdma-core-28": ["rdma-core=28.9"],
@@ -31,15 +29,8 @@ ARM64_PACKAGES = ["libc6", "libc6-dev", "linux-libc-dev", "libgcc-s1", "libibver
                   "libibverbs-dev", "libnl-3-200", "libnl-route-3-200"]
 
 
-def unavailable(reason: str) -> NoReturn:
-    """CI installs every Debian package that the tests need, so there a gap is a failure."""
-    if os.environ.get("CI") == "true":
-        pytest.fail(reason)
-    pytest.skip(reason)
-
-
 def need(program: str, package: str) -> str:
-    return shutil.which(program, path="/usr/bin:/bin") or unavailable(
+    return shutil.which(program, path=TOOLS_PATH) or unavailable(
         f"{program} is missing: install Debian's {package}")
 
 
@@ -69,16 +60,13 @@ class Downloads:
 
     def conda(self, name: str) -> Path:
         def make(folder: Path) -> None:
-            micromamba = shutil.which("micromamba") or pytest.skip(
+            micromamba = shutil.which("micromamba") or unavailable(
                 f"micromamba is missing, and {name} comes from conda-forge")
             run(micromamba, "create", "--yes", "--quiet", "--prefix", folder,
                 "--override-channels", "--channel", "conda-forge", *ENVIRONMENTS[name],
                 CONDA_PKGS_DIRS=str(self.root / "conda-packages"))
 
         return self._once(name, ENVIRONMENTS[name], make)
-
-    def cmake(self, name: str) -> Path:
-        return Path("/usr/bin/cmake") if name == "system" else self.conda(name) / "bin/cmake"
 
     def arm64_sysroot(self) -> Path:
         """Unpacked with a private apt state, so that the system gains no architecture."""

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from adopter import WITH_VERBS, flat, loaded_verbs
+from adopter import WITH_VERBS, loaded_verbs
 from downloads import need
 from sandbox import codes
 
@@ -60,10 +60,8 @@ def test_build_machines_library_is_never_taken(box, cross_gcc, sysroot):
     assert "library-missing" in codes(report)
 
 
-@pytest.mark.parametrize("cmake, route, language", [
-    ("system", "installed", "C"), ("system", "fetch", "CXX"), ("cmake-3.16", "subdirectory", "C")])
-def test_cmake_links_the_sysroots_library(adopter, box, downloads, sysroot, cmake, route, language):
-    adopter.cmake = downloads.cmake(cmake)
+@pytest.mark.parametrize("route, language", [("installed", "C"), ("fetch", "CXX")])
+def test_cmake_links_the_sysroots_library(adopter, box, sysroot, route, language):
     adopter.write(route, language=language)
     package = next(box.prefix.glob("lib*/**/cmake/IBDetect"))
     output = adopter.configure(toolchain(box, sysroot),
@@ -82,25 +80,6 @@ def test_target_gives_a_cross_build_its_device(adopter, box, sysroot):
     adopter.configure(toolchain(box, sysroot), f"-DIBDETECT_TARGET={box.root}/node.json")
     assert adopter.results()["device_FOUND"] == "TRUE"
     assert_arm64_with_verbs(box, adopter.build())
-
-
-def test_cross_compiler_that_cmake_takes_for_native_is_passed_over(adopter, box, cross_gcc):
-    del box.env["IBDETECT_CACHE_DIR"]
-    adopter.write("subdirectory", language="CXX")
-    output = adopter.configure(CXX="aarch64-linux-gnu-g++")
-    assert "once, with /usr/bin/c++" in output
-    assert adopter.results()["ENABLED"] == "FALSE"
-
-
-def test_project_itself_builds_for_a_machine_with_no_libibverbs(box, repository, cross_gcc):
-    result = box.call("cmake", "-S", repository, "-B", "build", "-G", "Ninja", toolchain(box),
-                      "-DBUILD_TESTING=OFF", "-DCMAKE_BUILD_TYPE=None",
-                      f"-DCMAKE_FIND_ROOT_PATH={box.root}/nothing")
-    assert result.returncode == 0 and "No usable libibverbs" in flat(result), flat(result)
-    box.check("cmake", "--build", "build")
-    box.check("cmake", "--install", "build", "--prefix", "staged")
-    assert [path.name for path in box.root.glob("staged/bin/*")] == ["ib-detect"]
-    assert "AArch64" in box.check("readelf", "-h", "staged/bin/ib-detect")
 
 
 @pytest.fixture

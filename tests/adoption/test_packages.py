@@ -16,8 +16,7 @@ from sandbox import SOURCE_DIR
 @pytest.fixture(scope="session")
 def packages(build_dir, tmp_path_factory):
     folder = tmp_path_factory.mktemp("packages")
-    run(need("cpack", "cmake"), "--config", build_dir / "CPackConfig.cmake", "-B", folder,
-        cwd=folder)
+    run("cpack", "--config", build_dir / "CPackConfig.cmake", "-B", folder, cwd=folder)
     return folder
 
 
@@ -66,7 +65,7 @@ def test_consumer_builds_and_runs(request, adopter, box, own_flags, package):
 
 def test_the_cmake_package_stays_where_every_project_looks(box):
     """A project that enables no language searches neither lib64 nor lib/<arch>."""
-    box.check(need("cmake", "cmake"), "-S", SOURCE_DIR, "-B", "build", "-DBUILD_TESTING=OFF",
+    box.check("cmake", "-S", SOURCE_DIR, "-B", "build", "-DBUILD_TESTING=OFF",
               "-DCMAKE_INSTALL_LIBDIR=lib64")
     script = (box.root / "build/cmake_install.cmake").read_text()
     assert set(re.findall(r"/(\w+)/cmake/IBDetect\b", script)) == {"lib"}

@@ -52,9 +52,7 @@ def test_a_simulated_system_is_calmly_disabled(adopter, variable, system):
     assert adopter.output() == "tcp\n"
 
 
-@pytest.mark.parametrize("cmake", ["system", "cmake-3.16"])
-def test_mode_off_compiles_nothing(adopter, box, downloads, cmake):
-    adopter.cmake = downloads.cmake(cmake)
+def test_mode_off_compiles_nothing(adopter, box):
     adopter.write("subdirectory")
     assert "the mode is off, from IBDETECT_MODE" in adopter.configure("-DIBDETECT_MODE=off")
     assert adopter.output() == "tcp\n" and not (box.root / "cache").exists()

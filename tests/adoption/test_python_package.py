@@ -1,13 +1,12 @@
 """pip builds the package from a git repository, and fresh virtual environments use it."""
 
 import json
-import os
 import subprocess
 
 import pytest
 
 from adopter import VERSION
-from sandbox import MACHINES, SOURCE_DIR
+from sandbox import MACHINES, SOURCE_DIR, TOOLS_PATH
 
 # Optimizing would only slow the build.
 BUILD_OPTIONS = ["--no-build-isolation", "--no-index", "--config-settings=cmake.build-type=None"]
@@ -30,14 +29,14 @@ def from_git(repository, tmp_path_factory):
 def wheel(python, from_git, tmp_path_factory):
     folder = tmp_path_factory.mktemp("wheel")
     subprocess.run([python, "-m", "pip", "wheel", *from_git], cwd=folder, check=True,
-                   env={"PATH": os.defpath, "HOME": str(folder)})
+                   env={"PATH": TOOLS_PATH, "HOME": str(folder)})
     (file,) = folder.glob("*.whl")
     return file
 
 
 def new_environment(box, python, *options):
     """Neither the environment nor another ib-detect is on PATH."""
-    box.env["PATH"] = os.defpath
+    box.env["PATH"] = TOOLS_PATH
     box.check(python, "-m", "venv", "--without-pip", *options, "the venv")
     return box.root / "the venv/bin"
 

@@ -1,6 +1,6 @@
 """Our switches, judged by conda's nvcc and by each of CMake's ways to find CUDA.
 
-The system's nvcc, if there is one, stays first on PATH as a rival.
+The system's nvcc stays first on PATH as a rival.
 """
 
 import pytest
@@ -18,7 +18,7 @@ message(STATUS "versions: ${CUDA_VERSION_MAJOR} ${CUDA_VERSION}")
 
 
 @pytest.fixture
-def conda(box, downloads):
+def conda(box, downloads, cuda_toolkit):
     prefix = downloads.conda("nvcc-12.6")
     box.env["PATH"] = "/usr/local/cuda/bin:" + box.env["PATH"]
     box.env |= {"CUDA_HOME": str(prefix), "CUDAARCHS": "70"}  # CUDA 13 rejects 70
@@ -52,10 +52,8 @@ def test_pytorchs_environment_suits_the_old_module(box, conda):
     build(box, OLD_MODULE, **dict(line.split("=", 1) for line in flags(box, "pytorch", USE_CUDA=1)))
 
 
-def test_cuda_is_on_exactly_where_nvcc_takes_the_host_compiler(box, conda, downloads):
-    too_new = downloads.conda("gcc-14") / "bin/x86_64-conda-linux-gnu-g++"
-    box.script("new/gcc", f'exec "{too_new}" "$@"')
-    box.env["PATH"] = f"{box.root}/new:{box.env['PATH']}"
+def test_cuda_is_on_exactly_where_nvcc_takes_the_host_compiler(box, conda):
+    del box.env["NVCC_CCBIN"]
     answers = []
     for env in ({}, {"NVCC_PREPEND_FLAGS": " -ccbin=/usr/bin/g++"},
                 {"NVCC_APPEND_FLAGS": "-allow-unsupported-compiler"}):

@@ -1,20 +1,15 @@
 """Old and new CMake, compilers, rdma-core and CUDA, as conda-forge and Debian ship them."""
 
-import re
-
 import pytest
 
-from adopter import WITH_VERBS, loaded_verbs
+from adopter import PROBE_SOURCE, WITH_VERBS, flat, loaded_verbs
 from downloads import need
 from sandbox import SYSTEM_LIBRARY, codes
 
 
 @pytest.mark.parametrize("route", ["installed", "subdirectory"])
-@pytest.mark.parametrize("cmake, generator", [
-    ("cmake-3.16", "Unix Makefiles"), ("cmake-3.16", "Ninja"), ("system", "Ninja Multi-Config"),
-    ("cmake-4", "Unix Makefiles"), ("cmake-4", "Ninja Multi-Config")])
-def test_generators(adopter, downloads, cmake, generator, route):
-    adopter.cmake = downloads.cmake(cmake)
+@pytest.mark.parametrize("generator", ["Unix Makefiles", "Ninja Multi-Config"])
+def test_generators(adopter, generator, route):
     adopter.generator = generator
     adopter.write(route)
     adopter.configure()
@@ -23,34 +18,41 @@ def test_generators(adopter, downloads, cmake, generator, route):
     assert "IBDetect" not in again and "Building" not in again
 
 
-@pytest.mark.parametrize("cmake, generator", [("cmake-3.16", "Ninja"),
-                                              ("cmake-4", "Ninja Multi-Config")])
-def test_project_itself_generates(box, downloads, repository, cmake, generator):
-    box.check(downloads.cmake(cmake), "-S", repository, "-B", "build", "-G", generator,
-              "-Werror=dev", "-DBUILD_TESTING=OFF")
+def test_project_itself_generates_on_a_machine_with_no_libibverbs(box, repository):
+    log = box.check("cmake", "-S", repository, "-B", "build", "-G", "Ninja Multi-Config",
+                    "-Werror=author", "-DBUILD_TESTING=OFF", "-DCMAKE_IGNORE_PATH=/usr/include")
     commands = box.check("ninja", "-C", "build", "-t", "commands", "all")
-    assert len(re.findall(r" -c .*cli/main\.cpp", commands)) == 1
+    assert "No usable libibverbs" in log and "ib-detect-traffic" not in commands
     assert "ib-detect-static" in commands and "ib-detect.1" in commands
 
 
-def test_gcc_8_with_cmake_3_16(adopter, box, downloads):
-    del box.env["IBDETECT_CACHE_DIR"]
-    compiler = downloads.conda("gcc-8") / "bin/x86_64-conda-linux-gnu-g++"
-    adopter.cmake = downloads.cmake("cmake-3.16")
-    adopter.write("fetch", language="CXX")
-    output = adopter.configure(CXX=compiler, CONDA_PREFIX=downloads.conda("rdma-core-55"))
-    assert f"once, with {compiler}" in output and output.count("once, with") == 1
-    assert adopter.output() == WITH_VERBS
+def test_project_itself_refuses_an_old_compiler(box, repository, old_cxx):
+    result = box.call("cmake", "-S", repository, "-B", "build", CXX=old_cxx)
+    assert result.stderr.count("CMake Error") == 1 and "needs GCC 16 or clang 22" in flat(result)
 
 
-def test_clang_with_cmake_4(adopter, box, downloads):
+@pytest.mark.parametrize("route", ["installed", "subdirectory"])
+def test_an_old_cmake_is_refused(adopter, box, downloads, route):
+    adopter.write(route)
+    result = box.call(downloads.conda("cmake-3.16") / "bin/cmake", "-S", "the project", "-B", "out")
+    assert result.stderr.count("CMake Error") == 1
+    assert "needs CMake 4.4 or later, and this is 3.16.3" in flat(result)
+
+
+def test_gcc_8_builds_the_project_and_clang_22_the_probe(adopter, box, downloads, old_cxx):
     del box.env["IBDETECT_CACHE_DIR"]
-    compiler = need("clang++", "clang")
-    adopter.cmake = downloads.cmake("cmake-4")
-    adopter.write("override", language="CXX")
-    output = adopter.configure(CXX=compiler)
-    assert f"once, with {compiler}" in output and output.count("once, with") == 1
+    clang = need("clang++-22", "clang-22")
+    box.write("the project/probe.cpp", PROBE_SOURCE)
+    adopter.generator = "Unix Makefiles"
+    adopter.write("fetch", language="CXX", then="""
+        add_executable(probe EXCLUDE_FROM_ALL probe.cpp)
+        target_link_libraries(probe PRIVATE IBDetect::probe)""")
+    output = adopter.configure(CXX=old_cxx, CXX_FOR_BUILD=clang,
+                               CONDA_PREFIX=downloads.conda("rdma-core-55"))
+    assert f"once, with {clang}" in output and output.count("once, with") == 1
     assert adopter.output() == WITH_VERBS
+    result = box.call("cmake", "--build", adopter.build_dir, "--target", "probe")
+    assert result.returncode != 0 and "IBDetect::probe needs GCC 16 or clang 22" in flat(result)
 
 
 @pytest.mark.parametrize("name", ["rdma-core-28-whole", "rdma-core-55", "rdma-core-newest"])

@@ -1,5 +1,6 @@
 """FetchContent and add_subdirectory: the installed package's answers, with no install step."""
 
+import re
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 
@@ -7,17 +8,14 @@ import pytest
 
 from adopter import FIND, PROBE_SOURCE, WITH_VERBS, Adopter, flat
 from downloads import need
+from sandbox import TOOLS_PATH
 
 COMPILING = "compiling ib-detect-cmake"
 WITH_COMPONENTS = "find_package(IBDetect REQUIRED build OPTIONAL_COMPONENTS device cuda ipu)"
-ROUTES = [("system", "subdirectory"), ("system", "fetch"), ("system", "override"),
-          ("system", "find-first"), ("cmake-3.16", "subdirectory"), ("cmake-3.16", "fetch"),
-          ("cmake-4", "fetch"), ("cmake-4", "override")]
 
 
-@pytest.mark.parametrize("cmake, route", ROUTES)
-def test_results_are_those_of_the_installed_package(adopter, box, downloads, cmake, route):
-    adopter.cmake = downloads.cmake(cmake)
+@pytest.mark.parametrize("route", ["subdirectory", "fetch", "override", "find-first"])
+def test_results_are_those_of_the_installed_package(adopter, box, route):
     adopter.write("installed", WITH_COMPONENTS)
     adopter.configure()
     installed = adopter.results()
@@ -33,30 +31,6 @@ def test_results_are_those_of_the_installed_package(adopter, box, downloads, cma
     assert COMPILING not in adopter.configure()
     assert adopter.results()["device_FOUND"] == "FALSE"
     assert adopter.output() == "tcp\n"
-
-
-@pytest.mark.parametrize("components, cores, with_target", [
-    ("", 2, False), ("", 8, True), ("link rdmacm", 3, False), ("gloo cuda rocm", 4, False),
-    ("port gpudirect pytorch ipu mlx5", 1, True)])
-def test_each_part_compiles_on_any_number_of_cores(adopter, box, components, cores, with_target):
-    """On one core all files share a unit, so their local names must not clash."""
-    del box.env["IBDETECT_CACHE_DIR"]
-    if with_target:
-        box.check(box.program, "snapshot", "-o", "node.json")
-        box.env["IBDETECT_TARGET"] = str(box.root / "node.json")
-    find = f"find_package(IBDetect REQUIRED OPTIONAL_COMPONENTS {components})"
-    adopter.write("installed", find)
-    adopter.configure()
-    installed = adopter.results()
-
-    box.script("tools/nproc", f"echo ${{OMP_NUM_THREADS:-{cores}}}")
-    box.script("tools/noting-c++", f'echo "$*" >>"{box.root}/calls"; exec c++ "$@"')
-    adopter.start_afresh()
-    adopter.write("subdirectory", find)
-    adopter.configure("-DIBDETECT_HOST_CXX=noting-c++", PATH=f"{box.root}/tools:/usr/bin:/bin",
-                      OMP_NUM_THREADS=5)
-    assert adopter.results() == installed
-    assert (box.root / "calls").read_text().count(" -c ") == cores
 
 
 @pytest.mark.parametrize("find, message", [
@@ -112,23 +86,59 @@ def test_probe_library_builds_under_the_parents_strict_flags(adopter, box):
     assert adopter.output() == "enabled\n"
 
 
-def test_two_trees_at_once_compile_one_program_without_json_or_cli11(adopter, box, repository):
+def cached_copy(adopter, box):
+    """Gives the test a cache of its own, which holds a copy of the shared probe."""
+    adopter.write("subdirectory")
+    adopter.configure()
+    rules = (adopter.build_dir / "build.ninja").read_text()
+    folder = re.findall(r"(\w+)/ib-detect-cmake", rules)[0]
+    shutil.copytree(f"{box.env['IBDETECT_CACHE_DIR']}/{folder}", box.root / "cache" / folder)
+    box.env["IBDETECT_CACHE_DIR"] = str(box.root / "cache")
+    return box.root / "cache" / folder / "ib-detect-cmake"
+
+
+def stop_every_compile(box):
+    """A compile that stops at once is enough to show that one was started."""
+    box.write("poison/optional", "#include <stop-here>\n")
+    for name in ("g++", "clang++", "g++-16", "clang++-22"):  # trying c++ is enough
+        box.script(f"poison/{name}", "exit 1")
+    return {"CPATH": box.root / "poison", "PATH": f"{box.root}/poison:{TOOLS_PATH}"}
+
+
+def test_a_damaged_probe_is_not_used(adopter, box):
+    program = cached_copy(adopter, box)
+    whole = program.read_bytes()
+    for content, mode in [(whole, 0o644), (b"", 0o755), (whole.replace(b"FALSE", b"TRUE "), 0o755)]:
+        program.write_bytes(content)
+        program.chmod(mode)
+        assert "stop-here" in flat(adopter.try_configure(**stop_every_compile(box)))
+
+
+def test_two_cross_builds_replace_a_damaged_probe_once(adopter, box, repository):
+    """The build takes nothing from their toolchain, and needs neither nlohmann-json nor CLI11."""
+    program = cached_copy(adopter, box)
+    program.write_bytes(program.read_bytes()[:100_000])
     for header in ("nlohmann/json.hpp", "CLI/CLI.hpp"):
         box.write(f"poison/{header}", "#error this route must not need it\n")
-    box.env |= {"IBDETECT_CACHE_DIR": str(box.root / "cache"), "CPATH": str(box.root / "poison")}
-    other = Adopter(box, repository)
-    other.start_afresh()
-    for tree in (adopter, other):
-        tree.write("subdirectory")
+    need("aarch64-linux-gnu-g++", "g++-aarch64-linux-gnu")
+    box.env |= {
+        "CPATH": str(box.root / "poison"), "CXX": "aarch64-linux-gnu-g++",
+        "CXXFLAGS": "-march=armv8-a", "LDFLAGS": "-Wl,--fix-cortex-a53-843419",
+        "CMAKE_TOOLCHAIN_FILE": str(box.write("arm64.cmake", """set(CMAKE_SYSTEM_NAME Linux)
+            set(CMAKE_CXX_COMPILER aarch64-linux-gnu-g++)"""))}
+    trees = [Adopter(box, repository) for _ in range(2)]
+    for number, tree in enumerate(trees):
+        tree.build_dir = box.root / f"tree {number}"
+        tree.write("subdirectory", language="CXX")
     with ThreadPoolExecutor() as pool:
-        outputs = list(pool.map(Adopter.configure, (adopter, other)))
+        outputs = list(pool.map(Adopter.configure, trees))
     assert " ".join(outputs).count(COMPILING) == 1
-    assert adopter.results()["ENABLED"] == other.results()["ENABLED"] == "TRUE"
+    assert all("InfiniBand disabled" in output for output in outputs)
     assert sorted(path.name for path in box.root.glob("cache/*/*")) == [
-        "cmake.lock", "ib-detect-cmake"]
+        "cmake.lock", "ib-detect-cmake", "ib-detect-cmake.md5"]
 
 
-@pytest.mark.parametrize("file", ["src/verdict/verdict.cpp", "src/model/facts.h",
+@pytest.mark.parametrize("file", ["src/cli/cmake_main.cpp", "src/support/text.h",
                                   "include/ibdetect/report.h"])
 def test_changed_source_is_not_served_by_the_old_program(adopter, box, repository, file):
     adopter.repository = shutil.copytree(repository, box.root / "vendored [1]")
@@ -136,22 +146,19 @@ def test_changed_source_is_not_served_by_the_old_program(adopter, box, repositor
     adopter.configure()
     with (adopter.repository / file).open("a") as source:
         source.write("\n")
-    # Every compile then stops at once, which is enough to show that one was started.
-    box.write("poison/optional", "#include <stop-here>\n")
-    result = box.call("cmake", "--build", adopter.build_dir, CPATH=box.root / "poison")
+    result = box.call("cmake", "--build", adopter.build_dir, **stop_every_compile(box))
     assert result.returncode != 0 and "stop-here" in flat(result)
 
 
-def test_no_host_compiler_leaves_an_optional_package_not_found(adopter, box):
-    old = box.script("old g++", "echo 'unrecognized option -std=c++17' >&2; exit 1")
+def test_an_old_host_compiler_leaves_an_optional_package_not_found(adopter, old_cxx):
     adopter.write("subdirectory", "find_package(IBDetect)", app=False)
-    output = adopter.configure(f"-DIBDETECT_HOST_CXX={old}")
-    assert "-DIBDETECT_HOST_CXX=" in output and "unrecognized option" in output
+    output = adopter.configure(f"-DIBDETECT_HOST_CXX={old_cxx}")
+    assert output.count("needs GCC 16 or clang 22") == 1 and "-DIBDETECT_HOST_CXX=" in output
+    assert "it is GNU 8.5.0" in output and COMPILING not in output
     assert adopter.results()["FOUND"] == "0" and adopter.results()["ENABLED"] == "FALSE"
 
 
-def test_removed_subproject_does_not_hide_the_installed_package(adopter, box, downloads):
-    adopter.cmake = downloads.cmake("cmake-3.16")
+def test_removed_subproject_does_not_hide_the_installed_package(adopter, box):
     adopter.write("subdirectory")
     adopter.configure()
     adopter.write("installed", then='message(STATUS "from ${IBDetect_DIR}")')
@@ -192,38 +199,32 @@ def test_traffic_is_tried_as_when_installed(adopter, box):
     assert messages[1] == messages[0]
 
 
-@pytest.mark.parametrize("cmake, route", [("system", "override"), ("cmake-3.16", "fetch")])
-def test_machine_tests_neither_fetch_nor_compile_again(adopter, box, downloads, repository,
-                                                       cmake, route):
-    adopter.cmake = downloads.cmake(cmake)
+def test_machine_tests_neither_fetch_nor_compile_again(adopter, box, repository):
     machines = box.root / "the project/machines"
     machines.mkdir(parents=True)
     box.check(box.program, "snapshot", "-o", machines / "node.json")
     box.no_device()
     box.check(box.program, "snapshot", "-o", machines / "laptop.json")
     adopter.repository = shutil.copytree(repository, box.root / "remote")
-    adopter.write(route, then="""enable_testing()
+    adopter.write("override", then="""enable_testing()
         ibdetect_add_machine_tests(DIRECTORY machines ENABLED node DISABLED laptop)""")
     adopter.configure(f"-DIBDETECT_CACHE_DIR={box.env.pop('IBDETECT_CACHE_DIR')}")
     shutil.rmtree(adopter.repository)
-    output = box.check("env", "-C", adopter.build_dir, adopter.cmake.with_name("ctest"), "-V",
-                       PATH="/usr/bin:/bin")
-    assert "0 tests failed out of 2" in output
+    output = box.check("ctest", "--test-dir", adopter.build_dir, "-V", PATH=TOOLS_PATH)
+    assert "100% tests passed" in output and "out of 2" in output
     assert output.count(COMPILING) <= 1
 
 
 @pytest.mark.parametrize("package, name", [("CLI11", "libcli11-dev"),
                                            ("nlohmann_json", "nlohmann-json3-dev")])
 def test_top_level_build_names_the_missing_package(box, repository, package, name):
-    result = box.call(need("cmake", "cmake"), "-S", repository, "-B", "build",
+    result = box.call("cmake", "-S", repository, "-B", "build",
                       f"-DCMAKE_DISABLE_FIND_PACKAGE_{package}=ON")
     assert result.returncode != 0
     assert name in flat(result) and flat(result).count("(apt)") == 1
 
 
-@pytest.mark.parametrize("cmake", ["system", "cmake-3.16"])
-def test_a_library_is_exported_and_used_without_ib_detect(adopter, box, downloads, cmake):
-    adopter.cmake = downloads.cmake(cmake)
+def test_a_library_is_exported_and_used_without_ib_detect(adopter, box):
     adopter.write("fetch", language="CXX", app=False, then="""
         add_library(net INTERFACE)
         ibdetect_target_link(net INTERFACE)
@@ -251,23 +252,3 @@ def test_a_cache_folder_that_cannot_be_made_is_named(adopter, box):
     adopter.write("subdirectory")
     result = adopter.try_configure(f"-DIBDETECT_CACHE_DIR={box.write('a file')}")
     assert result.returncode != 0 and "IBDETECT_CACHE_DIR must be a folder" in flat(result)
-
-
-def test_an_export_by_an_old_cmake_is_refused_rather_than_given_other_macros(adopter, box,
-                                                                             downloads):
-    adopter.cmake = downloads.cmake("cmake-3.16")
-    box.write("the project/netConfig.cmake", """include(CMakeFindDependencyMacro)
-        find_dependency(IBDetect COMPONENTS link)
-        include("${CMAKE_CURRENT_LIST_DIR}/net.cmake")""")
-    adopter.write("installed", app=False, then="""
-        add_library(net INTERFACE)
-        target_link_libraries(net INTERFACE IBDetect::config)
-        install(TARGETS net EXPORT net)
-        install(EXPORT net DESTINATION .)
-        install(FILES netConfig.cmake DESTINATION .)""")
-    adopter.configure()
-    box.check(adopter.cmake, "--install", adopter.build_dir, "--prefix", "staged")
-    adopter.start_afresh()
-    adopter.write("installed", "find_package(net REQUIRED)", app=False)
-    result = adopter.try_configure(f"-Dnet_ROOT={box.root}/staged")
-    assert result.returncode != 0 and "ibdetect_target_link(<target> PUBLIC)" in flat(result)

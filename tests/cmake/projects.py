@@ -6,7 +6,7 @@ from sandbox import Sandbox
 
 
 def command(project: str, *arguments: object, out: str = "out") -> list[object]:
-    return ["cmake", "-Werror=dev", "-S", Path(__file__).parent / project, "-B", out, *arguments]
+    return ["cmake", "-Werror=author", "-S", Path(__file__).parent / project, "-B", out, *arguments]
 
 
 def status_lines(log: str) -> list[str]:

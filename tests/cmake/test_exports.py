@@ -55,7 +55,7 @@ def test_two_verdicts_in_one_program_are_refused(box):
 
 
 def test_an_export_that_holds_no_verdict_is_refused(box):
-    """CMake before 3.19 writes such an export."""
+    """A library gets one if it links a global IBDetect::config from another directory."""
     install_library(box, False)
     export = box.root / "installed/lib/cmake/net/netTargets.cmake"
     lines = [line for line in export.read_text().splitlines() if "IBDETECT_HAVE" not in line]

@@ -1,14 +1,11 @@
 """ibdetect_configure_gloo() and `ib-detect flags gloo` give one answer."""
 
-from pathlib import Path
-
 import pytest
 
 from projects import command
-from sandbox import MACHINES
+from sandbox import CUDA, MACHINES
 
-CUDA = Path("/usr/local/cuda")
-pytestmark = pytest.mark.skipif(not (CUDA / "bin/nvcc").exists(), reason="no CUDA toolkit")
+pytestmark = pytest.mark.usefixtures("cuda_toolkit")
 
 
 @pytest.fixture(autouse=True)

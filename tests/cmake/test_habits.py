@@ -64,3 +64,43 @@ def test_mode_off_is_worded_the_same_whether_or_not_the_program_runs(box, argume
         for find in ("", "OPTIONAL_COMPONENTS;device"))
     assert short_cut == with_program
     assert ("enabled" in short_cut[0]) == ("-DIBDETECT_MODE=auto" in arguments)
+
+
+def test_mode_off_gives_the_same_results_whether_or_not_the_program_runs(box):
+    box.write("app/CMakeLists.txt", """cmake_minimum_required(VERSION 4.4)
+        project(p NONE)
+        find_package(IBDetect REQUIRED ${FIND_ARGUMENTS})
+        ibdetect_configure_gloo()
+        get_target_property(IBDetect_macros IBDetect::config INTERFACE_COMPILE_DEFINITIONS)
+        get_cmake_property(names VARIABLES)
+        list(FILTER names INCLUDE REGEX "^IBDetect_|IBVERBS")
+        foreach(name IN LISTS names)
+          message(STATUS "result ${name}=${${name}}")
+        endforeach()""")
+    short_cut, with_program = (
+        [line for line in box.check("cmake", "-S", "app", "-B", "out", "-DIBDETECT_MODE=off",
+                                    f"-DFIND_ARGUMENTS={find}").splitlines() if "result " in line]
+        for find in ("", "OPTIONAL_COMPONENTS;device"))
+    assert short_cut == with_program and "-- result USE_IBVERBS=OFF" in short_cut
+
+
+@pytest.mark.parametrize("system", ["Linux", "FreeBSD"])
+@pytest.mark.parametrize("name", ["USE_IBVERBS", "IBDETECT_MODE"])
+def test_truth_values_are_cmakes_own_on_every_system(box, system, name):
+    box.no_device()
+    box.write("app/CMakeLists.txt", f"""cmake_minimum_required(VERSION 3.16)
+        project(p NONE)
+        set(CMAKE_SYSTEM_NAME {system})
+        find_package(IBDetect REQUIRED)""")
+
+    def configure(value):
+        result = box.call("cmake", "-S", "app", "-B", "out", f"-D{name}={value}")
+        return result.returncode, flat(result.stdout + result.stderr)
+
+    for value in ("N", "0", "no", "False", "IGNORE", "NOTFOUND", "x-NOTFOUND"):
+        status, log = configure(value)
+        assert status == 0 and (f"off, from {name}" if system == "Linux" else "needs Linux") in log
+    for value in ("Y", "yes", "2", "-1", "0.5"):
+        assert (f"on, from {name}" if system == "Linux" else "asks for Inf") in configure(value)[1]
+    status, log = configure("2x")
+    assert status != 0 and f"{name}: '2x' is not" in log

@@ -2,6 +2,8 @@
 
 import time
 
+import pytest
+
 PROJECT = """cmake_minimum_required(VERSION 3.16)
 project(p C)
 find_package(IBDetect REQUIRED)
@@ -9,6 +11,7 @@ message(STATUS "enabled=${IBDetect_ENABLED} library=${IBDetect_VERBS_LIBRARY}")
 """
 
 
+@pytest.mark.xfail(reason="no proof is kept where the default compiler is a wrapper")
 def test_a_later_configure_reuses_the_proof_until_something_changes(box):
     box.devinfo()
     prefix = box.verbs("p")

@@ -51,10 +51,20 @@ def test_strict_cxx_flags_do_not_spoil_the_link_test(box, compiler):
     assert "ENABLED=TRUE" in box.check(*command("components"), CXX=compiler, CXXFLAGS=flags)
 
 
-def test_a_path_that_cmake_cannot_carry_is_refused(box):
+@pytest.mark.parametrize("name", ["a$<b>", "a,b", "a|b", "a:b", "a\tb", "a$(b)"])
+def test_a_path_that_cmake_cannot_carry_is_refused(box, name):
     box.devinfo()
-    log = box.check(*command("components"), IBDETECT_VERBS_ROOT=box.verbs("a$<b>"))
+    log = box.check(*command("components"), IBDETECT_VERBS_ROOT=box.verbs(name))
     assert "ENABLED=FALSE" in log and "cannot carry" in log
+
+
+@pytest.mark.parametrize("generator", ["Ninja", "Unix Makefiles"])
+def test_a_path_with_any_other_punctuation_builds(box, generator):
+    box.devinfo()
+    prefix = box.verbs("a!#$%&'()*+-<=>?@[]^`{}~b")
+    box.check(*command("c_only", "-G", generator), IBDETECT_VERBS_ROOT=prefix)
+    assert built_output(box) == "verbs success\n"
+    assert f"{prefix}/lib/libibverbs.so.1" in box.check("ldd", "out/probe")
 
 
 def test_ignored_paths_are_not_searched(box):
@@ -178,7 +188,7 @@ def test_a_changed_target_reconfigures_the_build(box):
     assert built_output(box) == "tcp\n"
 
 
-@pytest.mark.skipif(not Path("/usr/local/cuda/bin/nvcc").exists(), reason="no CUDA toolkit")
+@pytest.mark.usefixtures("cuda_toolkit")
 def test_find_cuda_toolkit_is_steered(box):
     root = box.root / "elsewhere"
     root.symlink_to("/usr/local/cuda")

@@ -15,7 +15,7 @@ from pathlib import Path
 
 import pytest
 
-from sandbox import ONE_DEVICE, SANITIZED, SYSTEM_LIBRARY, codes
+from sandbox import ONE_DEVICE, SANITIZED, SYSTEM_LIBRARY, TOOLS_PATH, codes
 
 MOST_KILOBYTES = 16_000_000 // 1024
 RECORD_GRANDCHILD = 'sleep 900 &\necho $$ $! >"$0.draft"; mv "$0.draft" "$0.pids"'
@@ -158,7 +158,7 @@ def test_thousands_of_path_entries(box):
     # Relative entries keep each variable under the kernel's limit of 128 KiB.
     junk = ":".join(f"d{number}" for number in range(4000))
     tool = box.devinfo(name="tools/ibv_devinfo")
-    report = box.report(PATH=f"{junk}:{tool.parent}:/usr/bin:/bin", IBDETECT_DEVINFO="",
+    report = box.report(PATH=f"{junk}:{tool.parent}:{TOOLS_PATH}", IBDETECT_DEVINFO="",
                         LIBRARY_PATH=f"{junk}:{root}/lib")
     assert report["enabled"]
     assert report["verbs"]["library"] == str(root / "lib/libibverbs.so")

@@ -235,7 +235,7 @@ def test_a_folder_named_like_the_library_is_no_rival(box):
 
 
 @pytest.mark.thorough
-@pytest.mark.skipif(not Path("/usr/local/cuda/bin/nvcc").exists(), reason="no CUDA toolkit")
+@pytest.mark.usefixtures("cuda_toolkit")
 def test_nvcc_judges_the_link_through_its_host_compiler(box):
     nvcc = "/usr/local/cuda/bin/nvcc"
     prefix = box.verbs("$(touch pwned)")

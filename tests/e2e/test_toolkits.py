@@ -5,10 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from sandbox import EMPTY_LIBRARY, MACHINES, SOURCE_DIR, codes
+from sandbox import CUDA, EMPTY_LIBRARY, MACHINES, SOURCE_DIR, codes
 
-CUDA = Path("/usr/local/cuda")
-needs_cuda = pytest.mark.skipif(not (CUDA / "bin/nvcc").exists(), reason="no CUDA toolkit")
+needs_cuda = pytest.mark.usefixtures("cuda_toolkit")
 H100, A100, AMD = (MACHINES / f"made-up-{name}.json" for name in ("ib-8gpu", "efa", "amd"))
 
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from sandbox import Sandbox, codes
+from sandbox import TOOLS_PATH, Sandbox, codes
 
 HERE = Path(__file__).resolve().parent
 UNSHARE = ["unshare", *([] if os.geteuid() == 0 else ["--map-root-user"])]
@@ -64,7 +64,7 @@ class Job:
         program.parent.mkdir()
         os.link(box.program, program)
         program.with_name("ib-detect-traffic").symlink_to(HERE / "traffic.sh")
-        box.env |= {"PATH": "/usr/bin:/bin", "IBDETECT_DEVINFO": str(HERE / "devinfo.sh"),
+        box.env |= {"PATH": TOOLS_PATH, "IBDETECT_DEVINFO": str(HERE / "devinfo.sh"),
                     "IBDETECT_MIN_MEMLOCK": "64K", "IBDETECT_TIMEOUT": str(PATIENCE),
                     "STARTS": str(self.starts)}
         self.check = [str(program), "check", "--mode", "off", "--peers", str(self.peers),

@@ -1,11 +1,10 @@
-// Two files of the CMake package repeat what the tables say, for use where no program runs.
+// A file of the CMake package repeats what the tables say, for use where no program runs.
 #include <gmock/gmock.h>
 
 #include <cstdlib>
 
 #include "host/files.h"
 #include "render/render.h"
-#include "verdict/verdict.h"
 
 namespace ibdetect {
 namespace {
@@ -52,22 +51,10 @@ std::string settings_text() {
 
 std::string mode_pattern(const std::string& name, bool on) {
   Strings words;
-  for (const std::string& word : split("1 on yes true 0 off no false", " ")) {
+  for (const std::string& word : split("1 on yes y true 0 off no n false", " ")) {
     if (parse_switch(word) == on) words.push_back(word);
   }
   return "set(mode." + name + " \"^(" + join(words, "|") + ")$\")\n";
-}
-
-/// The parts, beyond the core, that each component needs compiled.
-std::string parts_text() {
-  constexpr std::array needs = {"", "companions", "backends", "backends jobs"};
-  std::string text;
-  for (const CheckInfo& info : check_table) {
-    const Strings parts = split(needs.at(static_cast<std::size_t>(info.part)), " ");
-    if (is_component(info.check) && !parts.empty())
-      text += set_words(info.name + std::string(".parts"), parts);
-  }
-  return text;
 }
 
 TEST(PackageTables, TheTablesFileIsCurrent) {
@@ -76,21 +63,10 @@ TEST(PackageTables, TheTablesFileIsCurrent) {
   expect_package_file(
       "IBDetectTables.cmake",
       settings_text() + set_words("variables", package_variables()) +
-          set_words("gloo_switches", gloo_switches) + parts_text() +
-          set_words("transport_mark", {transport_mark}) +
+          set_words("gloo_switches", gloo_switches) + set_words("components", component_names()) +
+          set_words("macro_names", macro_names()) + set_words("transport_mark", {transport_mark}) +
           "set(mode_sources IBDETECT_MODE ENV:IBDETECT_MODE USE_IBVERBS ENV:USE_GLOO_IBVERBS)\n" +
           mode_pattern("on", true) + mode_pattern("off", false));
-}
-
-TEST(PackageTables, TheDisabledAnswerIsTheProgramsForModeOff) {
-  const PackageQuestion question{{{"IBDETECT_MODE", "off"}}};
-  Examination seen{question.settings(), {}, {}};
-  for (const std::string& name : seen.settings.plan_variables) seen.facts.user.values[name] = "";
-  seen.report = judge(seen.facts, seen.settings);
-  seen.report.reason = "@reason@";
-  PackagePlan plan = plan_package(question, seen);
-  plan.unmet = {"@unmet@"};
-  expect_package_file("IBDetectDisabledAnswer.cmake", render_cmake(seen.report, plan));
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.16)
+cmake_minimum_required(VERSION 4.4)
 project(no_leaks C)
 
 set(PACKAGE_PREFIX_DIR mine)
