@@ -45,10 +45,12 @@ def test_gloos_switches_give_one_toolkit(box, conda):
 
 # Each is turned on by hand, because this small toolkit has no cuBLAS or cuDNN.
 def test_paddles_switches_suit_the_old_module(box, conda):
+    box.env["CUDAHOSTCXX"] = box.env.pop("NVCC_CCBIN")  # the only one that this module reads
     build(box, OLD_MODULE, *flags(box, "paddle", WITH_GPU="ON"))
 
 
 def test_pytorchs_environment_suits_the_old_module(box, conda):
+    box.env["CUDAHOSTCXX"] = box.env.pop("NVCC_CCBIN")
     build(box, OLD_MODULE, **dict(line.split("=", 1) for line in flags(box, "pytorch", USE_CUDA=1)))
 
 

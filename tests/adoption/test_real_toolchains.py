@@ -95,11 +95,12 @@ def test_newest_rdma_core_on_the_loader_path_brings_its_own_devinfo(box, downloa
 
 def test_cuda_12_reports_its_own_version(adopter, box, downloads):
     conda = downloads.conda("cuda-12")
-    cuda = box.report("--with", "cuda", CONDA_PREFIX=conda)["backends"]["cuda"]
+    # This toolkit has no nvcc, so one on PATH would outrank it.
+    cuda = box.report("--with", "cuda", CONDA_PREFIX=conda, PATH=conda / "bin")["backends"]["cuda"]
     assert cuda["found"] and cuda["version"] == "12.4" and cuda["root"].startswith(str(conda))
 
     adopter.write("subdirectory", "find_package(IBDetect REQUIRED cuda)")
-    adopter.configure(CONDA_PREFIX=conda)
+    adopter.configure(CUDAToolkit_ROOT=conda)
     assert adopter.results()["cuda_VERSION"] == "12.4"
 
 
