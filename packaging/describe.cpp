@@ -3,7 +3,7 @@
 #include <fstream>
 
 #include "cli/usage.h"
-#include "model/checks.h"
+#include "model/check.h"
 
 namespace ibdetect {
 namespace {
@@ -43,7 +43,7 @@ std::string manual_page(const std::string& version) {
                   setting.help + (has_variable ? ". Also " + setting.variable() : ""));
   }
   page += ".SH CHECKS\nEach check passes when:\n";
-  for (const CheckInfo& check : check_table) page += entry(check.name, check.passes_when);
+  for (const Check check : every_check) page += entry(to_string(check), info_of(check).passes_when);
   page += ".SH PROJECTS\n" + roff(join(project_names(), ", ")) + "\n.SH EXAMPLES\n";
   for (const Example& example : example_table()) page += entry(example.command, example.purpose);
   return page + ".SH SEE ALSO\n.BR ibv_devinfo (1)\n";
@@ -54,15 +54,15 @@ std::string completer(const std::string& value_name) {
   if (value_name == "CHECKS") return "kind='list' words='" + join(check_names(), " ") + "'";
   if (value_name == "PROJECT") return "words='" + join(project_names(), " ") + "'";
   if (value_name == "DIR") return "kind='directory'";
-  if (contains(value_name, "COMMAND")) return "kind='command'";
-  if (value_name == "FILE" || starts_with(value_name, "SNAPSHOT")) return "kind='file'";
-  return "words='" + (contains(value_name, "|") ? replace_all(value_name, "|", " ") : "") + "'";
+  if (value_name.contains("COMMAND")) return "kind='command'";
+  if (value_name == "FILE" || value_name.starts_with("SNAPSHOT")) return "kind='file'";
+  return "words='" + (value_name.contains('|') ? replace_all(value_name, "|", " ") : "") + "'";
 }
 
 std::string flags_of(Action action) {
   std::string flags = "-h --help";
   for (const OutputOption& option : output_option_table()) {
-    if (has(option.actions, action))
+    if (std::ranges::contains(option.actions, action))
       flags += std::string(" ") + option.short_flag + " " + option.flag;
   }
   for (const Setting& setting : setting_table()) {

@@ -10,7 +10,7 @@ namespace ibdetect {
 
 /// One value for each row of checks.def, such as Check::build, Check::port and Check::cuda.
 enum class Check {
-#define IBDETECT_CHECK(name, ...) name,
+#define IBDETECT_CHECK(name) name,
 #include "ibdetect/checks.def"
 };
 

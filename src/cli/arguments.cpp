@@ -23,7 +23,7 @@ std::string option_help(std::optional<Action> action) {
   std::vector<Strings> rows = {{"-h,--help", "Print this help and exit"}};
   if (!action) rows.push_back({"--version", "Print the version and exit"});
   for (const OutputOption& option : output_option_table()) {
-    if (has(option.actions, action.value_or(Action::check)))
+    if (std::ranges::contains(option.actions, action.value_or(Action::check)))
       rows.push_back({option_term(option.short_flag, option.flag, option.value_name), option.help});
   }
   for (const Setting& setting : setting_table()) {
@@ -71,7 +71,7 @@ void reject_misplaced_options(const CLI::App& app, Action action) {
     if (app.count(flag) > 0) throw Error(flag + " does not apply to " + info_of(action).name);
   };
   for (const OutputOption& option : output_option_table()) {
-    if (!has(option.actions, action)) reject(option.flag);
+    if (!std::ranges::contains(option.actions, action)) reject(option.flag);
   }
   for (const Setting& setting : setting_table()) {
     if (!applies_to(setting, action)) reject(setting.flag());
@@ -87,7 +87,7 @@ void read_output_options(const CLI::App& app, Invocation& call) {
   const Strings formats = call.action == Action::compare
                               ? Strings{"text", "json"}
                               : Strings{"text", "json", "junit", "github"};
-  if (!has(formats, call.format))
+  if (!std::ranges::contains(formats, call.format))
     throw Error("--format: '" + call.format + "' is not one of " + join(formats, ", "));
 }
 
@@ -103,7 +103,7 @@ void read_command(Invocation& call, bool has_job) {
   const CommandInfo& command = info_of(call.action);
   const std::string wanted = command.operands;
   const bool fits = call.action == Action::run ? has_job && operands.empty()
-                    : ends_with(wanted, "...") ? !operands.empty()
+                    : wanted.ends_with("...")  ? !operands.empty()
                                                : operands.size() == (wanted.empty() ? 0 : 1);
   if (fits) return;
   const std::string given = operands.empty() ? "" : ", not '" + join(operands, " ") + "'";
@@ -125,7 +125,7 @@ Action action_named_in(const Strings& words) {
 Invocation parse_arguments(Strings words) {
   Invocation call;
   // The job's own options are none of ours, whatever they look like.
-  const auto dashes = std::find(words.begin(), words.end(), "--");
+  const auto dashes = std::ranges::find(words, "--");
   if (dashes != words.end() && std::find(words.begin(), dashes, "run") != dashes) {
     call.settings.command.assign(dashes + 1, words.end());
     words.erase(dashes, words.end());
@@ -136,8 +136,8 @@ Invocation parse_arguments(Strings words) {
   declare_options(app, call.settings);
   app.add_option("operands", call.operands);
   const Action named = action_named_in(words);
-  const bool names_a_command = has(words, info_of(named).name);
-  std::reverse(words.begin(), words.end());
+  const bool names_a_command = std::ranges::contains(words, info_of(named).name);
+  std::ranges::reverse(words);
   try {
     app.parse(words);
   } catch (const CLI::CallForHelp&) {

@@ -2,6 +2,7 @@
 // PackageQuestion lists the keys.
 #include <cstdio>
 
+#include "cli/failure.h"
 #include "cli/interrupt.h"
 #include "detect/examine.h"
 #include "host/live_host.h"
@@ -18,10 +19,11 @@ PackageQuestion read_question(const Strings& arguments) {
   PackageQuestion question;
   Strings keys =
       split("required optional earlier compiler flags flag_list traffic_program proof_dir", " ");
-  append(keys, package_variables());
+  keys.append_range(package_variables());
   for (const std::string& pair : split(join(arguments, pair_separator), pair_separator)) {
     const std::string key = pair.substr(0, pair.find('='));
-    if (!has(keys, key)) throw Error("'" + key + "' is not a key that ib-detect-cmake knows");
+    if (!std::ranges::contains(keys, key))
+      throw Error("'" + key + "' is not a key that ib-detect-cmake knows");
     question.values[key] = after(pair, "=");
   }
 
@@ -44,7 +46,7 @@ Examination examine_for_cmake(const PackageQuestion& question) {
     return examine(settings);
   } catch (const Error& error) {
     for (const std::string& path : settings.target) {
-      if (contains(error.what(), path))
+      if (std::string_view(error.what()).contains(path))
         throw Error("IBDETECT_TARGET: " + std::string(error.what()));
     }
     throw;
@@ -66,7 +68,7 @@ int main(int argc, char** argv) {
     const std::string script = render_cmake(seen.report, plan_package(question, seen));
     return std::fputs(script.c_str(), stdout) >= 0 && std::fflush(stdout) == 0 ? 0 : 1;
   } catch (const std::exception& error) {
-    static_cast<void>(std::fputs(printable(error.what()).c_str(), stderr));
+    static_cast<void>(std::fputs(printable(explain(error)).c_str(), stderr));
     return 2;
   }
 }

@@ -17,7 +17,7 @@ void note_signal(int number) {
 
 void handle_stop_signals(void (*handler)(int)) {
   for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGQUIT}) {
-    struct sigaction action {};
+    struct sigaction action{};
     ::sigaction(number, nullptr, &action);
     if (action.sa_handler == SIG_IGN) continue;  // as under nohup
     action.sa_handler = handler;

@@ -6,6 +6,9 @@
 #include <cerrno>
 #include <cstdlib>
 
+#include "checks/port/selection.h"
+#include "checks/traffic/traffic.h"
+#include "checks/verdict.h"
 #include "cli/interrupt.h"
 #include "cli/output.h"
 #include "detect/examine.h"
@@ -13,11 +16,9 @@
 #include "host/files.h"
 #include "host/live_host.h"
 #include "ibdetect/detect.h"
-#include "model/checks.h"
-#include "model/jobs/proved.h"
+#include "job/plan.h"
+#include "model/check.h"
 #include "render/render.h"
-#include "verdict/jobs/selection.h"
-#include "verdict/verdict.h"
 
 namespace ibdetect {
 namespace {
@@ -29,9 +30,8 @@ constexpr int exit_not_found = 127;
 /// The node as it stands by itself, before any other rank has been met.
 Examination alone(Examination seen) {
   std::vector<Check>& required = seen.settings.require;
-  required.erase(std::remove(required.begin(), required.end(), Check::fabric), required.end());
-  seen.report = judge(seen.facts, seen.settings);
-  return seen;
+  std::erase(required, Check::fabric);
+  return judge(seen.settings, seen.facts);
 }
 
 std::string own_failure(const Examination& seen, const JobPlan& plan) {
@@ -56,12 +56,14 @@ void join_the_launch(Examination& seen) {
   request.progress = show_progress;
   for (const Machine& machine : seen.facts.machines) {
     request.endpoints = endpoints_of(machine, seen.settings);
-    request.traffic_program = machine.traffic.program;
-    request.traffic_env = machine.traffic.env;
+    request.traffic_program = machine.get<TrafficFacts>().program;
+    request.traffic_env = machine.get<TrafficFacts>().env;
   }
-  const FabricFacts& fabric = seen.facts.fabric.emplace(meet_peers(request));
-  if (fabric.agreed) seen.facts.machines.at(0).agreed = fabric.agreed->place;
-  seen.report = judge(seen.facts, seen.settings);
+  const FabricFacts& fabric =
+      seen.facts.edit<std::optional<FabricFacts>>().emplace(meet_peers(request));
+  if (fabric.agreed)
+    seen.facts.machines.at(0).edit<PortChoiceFacts>().agreed = fabric.agreed->place;
+  seen = judge(seen.settings, seen.facts);
 }
 
 JobPlan plan_and_explain(Settings settings, Purpose purpose) {
@@ -90,7 +92,7 @@ void raise_memlock_limit() {
 Examination examine_node(Settings settings, const char* last_words) {
   const InterruptGuard guard(last_words);
   settings.cancel = InterruptGuard::flag();
-  append(settings.plan_variables, job_variables());
+  settings.plan_variables.append_range(job_variables());
   Examination seen = examine(settings);
   if (!seen.settings.peers.empty()) join_the_launch(seen);
   return seen;

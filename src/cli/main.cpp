@@ -3,19 +3,21 @@
 #include <cstdio>
 
 #include "cli/arguments.h"
+#include "cli/failure.h"
 #include "cli/interrupt.h"
 #include "cli/job.h"
 #include "cli/output.h"
 #include "cluster/compare.h"
+#include "cluster/text.h"
 #include "host/files.h"
 #include "ibdetect/detect.h"
+#include "job/plan.h"
 #include "plan/projects.h"
-#include "render/comparison.h"
 #include "render/render.h"
 #include "snapshot/file.h"
-#include "snapshot/record.h"
+#include "snapshot/record/record.h"
+#include "snapshot/record/save_file.h"
 #include "snapshot/replay.h"
-#include "snapshot/save_file.h"
 
 namespace ibdetect {
 namespace {
@@ -112,7 +114,7 @@ int main(int argc, char** argv) {
   try {
     return act(parse_arguments(words));
   } catch (const std::exception& error) {
-    remark({error.what()});
+    remark({explain(error)});
     // eval discards our exit status, so `env` must fail through its output.
     if (action_named_in(words) == Action::env)
       static_cast<void>(std::fputs(failing_script, stdout));

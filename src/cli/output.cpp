@@ -39,7 +39,7 @@ void print_script(const std::string& text) {
 
 void remark(const Strings& lines) {
   for (const std::string& line : lines)
-    print_aside((starts_with(line, " ") ? "" : "ib-detect: ") + printable(line) + "\n");
+    print_aside((line.starts_with(' ') ? "" : "ib-detect: ") + printable(line) + "\n");
 }
 
 void show_progress(const std::string& line) {

@@ -1,6 +1,6 @@
 #include "cli/usage.h"
 
-#include "model/checks.h"
+#include "model/check.h"
 #include "plan/projects.h"
 
 namespace ibdetect {

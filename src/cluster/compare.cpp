@@ -2,9 +2,10 @@
 
 #include <mutex>
 
+#include "checks/backend/backend.h"
 #include "cluster/network_node.h"
 #include "ibdetect/detect.h"
-#include "model/checks.h"
+#include "model/check.h"
 #include "snapshot/recorded_settings.h"
 #include "snapshot/replay.h"
 #include "support/path.h"
@@ -52,9 +53,8 @@ Strings name_nodes(const std::vector<Node>& nodes) {
   Strings names;
   for (const Node& node : nodes) {
     std::string name = uses["file " + name_of(node.file)] > 1 ? node.file : name_of(node.file);
-    if (ends_with(lower(name), ".json")) name.resize(name.size() - 5);
-    if (uses["host " + node.host] == 1 && !contains(name, node.host))
-      name += " (" + node.host + ")";
+    if (lower(name).ends_with(".json")) name.resize(name.size() - 5);
+    if (uses["host " + node.host] == 1 && !name.contains(node.host)) name += " (" + node.host + ")";
     names.push_back(name);
   }
   return names;
@@ -64,7 +64,7 @@ Strings list_files(const Strings& paths, Comparison& comparison) {
   Strings files;
   for (const std::string& path : paths) {
     try {
-      append(files, snapshot_paths({path}));
+      files.append_range(snapshot_paths({path}));
     } catch (const Error& error) {
       comparison.unreadable.push_back({name_of(path), path, error.what()});
     }
@@ -75,7 +75,7 @@ Strings list_files(const Strings& paths, Comparison& comparison) {
 Settings question_for_each(const Settings& options) {
   Settings question = options;
   question.mode = options.mode.value_or(Mode::automatic);
-  for (const BackendInfo& backend : backend_table) question.with.push_back(backend.check);
+  question.with.append_range(every_backend());
   for (const Check check : {Check::traffic, Check::gpudirect, Check::fabric})
     question.with.push_back(check);
   recorded_settings(question, {});  // a bad option is nobody's file's fault

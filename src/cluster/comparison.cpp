@@ -1,7 +1,8 @@
 #include "cluster/comparison.h"
 
+#include "checks/gpudirect/gpudirect.h"
 #include "cluster/network_node.h"
-#include "model/checks.h"
+#include "model/check.h"
 
 namespace ibdetect {
 namespace {
@@ -35,11 +36,12 @@ const char* verdict_word(const Report& report) {
 
 /// AMD's kernel driver gives every GPU the same name.
 std::string model_of(const Accelerator& device) {
-  return starts_with(device.architecture, "gfx") ? device.architecture : device.name;
+  return device.architecture.starts_with("gfx") ? device.architecture : device.name;
 }
 
 std::string peer_memory_of(const Facts& facts) {
-  const auto modules = facts.machines.empty() ? std::nullopt : facts.machines[0].peer_memory;
+  const auto modules =
+      facts.machines.empty() ? std::nullopt : facts.machines[0].get<GpuDirectFacts>().peer_memory;
   if (!modules) return "unknown";
   return distinct(split(modules->nvidia + " " + modules->amd, " "));
 }
@@ -79,7 +81,7 @@ Profile profile_of(const Examination& examination) {
   Profile profile;
   auto& fields = profile.fields;
   profile.summary = fields["verdict"] = verdict_word(report);
-  for (const Check check : every_check()) {
+  for (const Check check : every_check) {
     if (!info_of(check).is_standard()) continue;
     fields[to_string(check) + std::string(" check")] = to_string(report.status(check));
   }
@@ -112,7 +114,7 @@ std::vector<Group> group_machines(const std::map<Profile, Strings>& names_by_pro
   std::vector<Entry> entries;
   entries.reserve(names_by_profile.size());
   for (const auto& entry : names_by_profile) entries.push_back(&entry);
-  std::sort(entries.begin(), entries.end(), [](Entry a, Entry b) {
+  std::ranges::sort(entries, [](Entry a, Entry b) {
     if (a->second.size() != b->second.size()) return a->second.size() > b->second.size();
     return natural_less(a->second.front(), b->second.front());
   });

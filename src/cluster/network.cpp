@@ -31,7 +31,8 @@ struct Reach {
     return sample->subnet->holds(*other.address) && other.subnet->holds(*sample->address);
   }
   [[nodiscard]] bool holds(const Member& member) const {
-    return any_passes(member.endpoints, [&](const Endpoint* endpoint) { return holds(*endpoint); });
+    return std::ranges::any_of(member.endpoints,
+                               [&](const Endpoint* endpoint) { return holds(*endpoint); });
   }
 };
 
@@ -66,14 +67,14 @@ std::vector<Reach> likely_reaches(const Members& members) {
       if (endpoint->subnet && endpoint->has_gateway) count({endpoint, true}, seen);
     }
   }
-  std::stable_sort(counted.begin(), counted.end(),
-                   [](const auto& a, const auto& b) { return a.second > b.second; });
+  std::ranges::stable_sort(counted,
+                           [](const auto& a, const auto& b) { return a.second > b.second; });
   constexpr std::size_t most = 32;
   std::vector<Reach> reaches;
   for (const auto& [reach, nodes] : counted) {
     // A sample with no subnet holds every subnet, and would hide a fault among the other nodes.
-    const bool is_vague = !reach.sample->subnet &&
-                          kinds_with_subnets.count(fabric::describe_kind(*reach.sample)) != 0;
+    const bool is_vague =
+        !reach.sample->subnet && kinds_with_subnets.contains(fabric::describe_kind(*reach.sample));
     if (!is_vague && reaches.size() < most) reaches.push_back(reach);
   }
   return reaches;
@@ -106,8 +107,8 @@ Members choices_under(const NetworkNodes& nodes, const Filter& passes) {
   for (const NetworkNode& node : nodes) {
     if (node.offered.empty()) continue;
     const std::vector<const Endpoint*> all = every_endpoint(node);
-    const auto first = std::find_if(all.begin(), all.end(),
-                                    [&](const Endpoint* endpoint) { return passes(*endpoint); });
+    const auto first =
+        std::ranges::find_if(all, [&](const Endpoint* endpoint) { return passes(*endpoint); });
     if (first == all.end()) return {};
     choices.push_back({&node, {*first}});
   }
@@ -156,7 +157,8 @@ std::vector<NetworkFault> find_duplicates(const Members& users) {
     if (member.node->redacted) continue;
     for (const Endpoint* endpoint : every_endpoint(*member.node)) {
       const auto used = endpoint->address ? holders.find(*endpoint->address) : holders.end();
-      if (used == holders.end() || (is_unaddressed(*endpoint) && !has(member.endpoints, endpoint)))
+      if (used == holders.end() ||
+          (is_unaddressed(*endpoint) && !std::ranges::contains(member.endpoints, endpoint)))
         continue;
       if (used->second.empty() || used->second.back() != member.node)
         used->second.push_back(member.node);
@@ -179,9 +181,9 @@ std::vector<NetworkFault> describe_outsiders(const Split& split, bool have_a_way
   std::map<std::pair<std::string, std::string>, std::pair<Strings, Strings>> causes;
   const Endpoint& sample = *split.reach.sample;
   for (const Member& member : split.outsiders) {
-    const auto of_a_kind = std::find_if(
-        member.endpoints.begin(), member.endpoints.end(),
-        [&](const Endpoint* endpoint) { return fabric::compatible(sample, *endpoint); });
+    const auto of_a_kind = std::ranges::find_if(member.endpoints, [&](const Endpoint* endpoint) {
+      return fabric::compatible(sample, *endpoint);
+    });
     const bool same_kind = of_a_kind != member.endpoints.end();
     const Endpoint& own = same_kind ? **of_a_kind : *member.endpoints[0];
     const bool both_roce =
@@ -223,7 +225,7 @@ bool serves_every_node(const Members& choices) {
   const auto is_served = [](const Member& member) {
     return is_worth_trying(*member.node, *member.endpoints[0]);
   };
-  return !choices.empty() && all_pass(choices, is_served) &&
+  return !choices.empty() && std::ranges::all_of(choices, is_served) &&
          split_members(choices).outsiders.empty() && find_duplicates(choices).empty();
 }
 
@@ -233,7 +235,7 @@ bool is_a_remedy(const NetworkNodes& nodes, const Filter& passes) {
   const auto is_moved = [](const Member& member) {
     return member.endpoints[0] != member.node->offered.data();
   };
-  return any_passes(choices, is_moved) && serves_every_node(choices);
+  return std::ranges::any_of(choices, is_moved) && serves_every_node(choices);
 }
 
 /// An option that serves every node serves the first too, so its endpoints give the candidates.

@@ -3,8 +3,9 @@
 #include <set>
 #include <tuple>
 
-#include "snapshot/redaction.h"
-#include "verdict/jobs/selection.h"
+#include "checks/device/facts.h"
+#include "checks/port/selection.h"
+#include "snapshot/record/redaction.h"
 
 namespace ibdetect {
 namespace {
@@ -12,7 +13,7 @@ namespace {
 /// Cloned machines can share a host name, but not the link-local GIDs, which come from the adapter.
 std::string identity_of(const Machine& machine, const std::string& host_name) {
   std::set<std::string> own;
-  for (const DeviceFacts& device : machine.devinfo.devices) {
+  for (const DeviceFacts& device : machine.get<DevinfoFacts>().devices) {
     for (const PortFacts& port : device.ports) {
       for (const Gid& gid : port.gids) {
         if (is_link_local(gid.address) && !is_ipv4(gid.address))
@@ -34,7 +35,7 @@ std::vector<Endpoint> spare_endpoints(const Machine& machine,
   everything.subnet = "::/0";
   std::vector<Endpoint> spare;
   for (Endpoint& endpoint : endpoints_of(machine, everything)) {
-    if (known.count(place_of(endpoint)) == 0) spare.push_back(std::move(endpoint));
+    if (!known.contains(place_of(endpoint))) spare.push_back(std::move(endpoint));
   }
   return spare;
 }

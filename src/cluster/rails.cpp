@@ -19,7 +19,7 @@ class Vote {
       return std::pair(a.second.first, b.second.second) <
              std::pair(b.second.first, a.second.second);
     };
-    return std::max_element(tallies_.begin(), tallies_.end(), loses)->first;
+    return std::ranges::max_element(tallies_, loses)->first;
   }
 
  private:
@@ -77,7 +77,7 @@ std::map<std::string, Rail> survey_rails(const NetworkNodes& nodes) {
       const auto is_addressed = [&](const Endpoint& endpoint) {
         return !is_unaddressed(endpoint) && port_of(endpoint) == port;
       };
-      if (any_passes(node.offered, is_addressed)) ++rails[port].addressed;
+      if (std::ranges::any_of(node.offered, is_addressed)) ++rails[port].addressed;
     }
   }
   return rails;
@@ -147,7 +147,7 @@ Sufferers find_swapped_rails(const NetworkNodes& nodes) {
     for (const auto& entry : subnets) placed.insert(entry.second.begin(), entry.second.end());
     for (const auto& [subnet, ports] : subnets) {
       const std::string& usual = usual_ports.at(subnet);
-      if (ports.count(usual) != 0 || placed.count(usual) == 0) continue;
+      if (ports.contains(usual) || !placed.contains(usual)) continue;
       blame(sufferers, subnet + " is on " + *ports.begin() + ", and elsewhere on " + usual, node);
     }
   }

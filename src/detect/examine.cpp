@@ -1,18 +1,16 @@
 #include "detect/examine.h"
 
+#include "checks/verdict.h"
 #include "detect/gather.h"
 #include "detect/settings.h"
+#include "detect/snapshots.h"
 #include "host/live_host.h"
 #include "ibdetect/detect.h"
-#include "snapshot/machines.h"
-#include "verdict/verdict.h"
 
 namespace ibdetect {
 
 Examination examine(Host& host, const Settings& settings) {
-  Examination seen{settings, gather(host, settings, Hardware::unless_cross), {}};
-  judge(seen.facts, settings, seen.report);
-  return seen;
+  return judge(settings, gather(host, settings, Hardware::unless_cross));
 }
 
 Examination examine(const Settings& given) {

@@ -2,25 +2,28 @@
 
 #include "host/live_host.h"
 #include "ibdetect/detect.h"
-#include "model/checks.h"
+#include "model/check.h"
 
 namespace ibdetect {
 namespace {
 
 constexpr double longest_timeout = 86400;
 
-bool implies_port(const Settings& settings) {
-  return !settings.peers.empty() || settings.min_ports > 0 || settings.min_rate > 0 ||
-         (has(settings.require, Check::pytorch) && settings.may_export_rdma());
+/// The checks that other settings call for are added to those that are required.
+Settings with_implied_checks(Settings settings) {
+  for (const Check check : every_check) {
+    if (const auto is_implied = info_of(check).is_implied;
+        is_implied != nullptr && is_implied(settings))
+      settings.require.push_back(check);
+  }
+  return settings;
 }
 
 /// Whether the answer says that a job may start here, which no other machine's evidence can.
 bool guards_job(const Settings& settings) {
   if (settings.purpose == Purpose::configure || settings.build.is_cmake) return false;
-  const auto is_for_jobs = [](Check check) {
-    return rests_on(check, Check::port) || check == Check::pytorch;
-  };
-  return implies_port(settings) || any_passes(settings.require, is_for_jobs);
+  return std::ranges::any_of(with_implied_checks(settings).require,
+                             [](Check check) { return info_of(check).guards_jobs; });
 }
 
 bool is_read_from_environment(const Setting& setting, const Settings& settings) {
@@ -60,14 +63,14 @@ void ask_only_for_the_link(Settings& settings) {
 Strings split_targets(Host& host, const Strings& entries) {
   Strings targets;
   for (const std::string& entry : entries) {
-    append(targets, host.exists(entry) ? Strings{entry} : split(entry, ",;"));
+    targets.append_range(host.exists(entry) ? Strings{entry} : split(entry, ",;"));
   }
   return targets;
 }
 
 void make_paths_absolute(Host& host, Settings& settings) {
   settings.verbs_root = host.absolute(settings.verbs_root);
-  if (contains(settings.devinfo, "/")) settings.devinfo = host.absolute(settings.devinfo);
+  if (settings.devinfo.contains('/')) settings.devinfo = host.absolute(settings.devinfo);
   if (settings.sysroot.empty()) return;
   const std::string sysroot = host.absolute(settings.sysroot);
   if (!host.is_dir(sysroot))
@@ -95,8 +98,7 @@ void add_implied_checks(Settings& settings) {
     throw Error("--peers tests this machine, so it cannot be used with --replay or --target");
   if (settings.starts_jobs() && guards_job(settings) && !settings.target.empty())
     throw Error("this env guards a job on this machine, so it cannot be used with --target");
-  if (has_peers) settings.require.push_back(Check::fabric);
-  if (implies_port(settings)) settings.require.push_back(Check::port);
+  settings = with_implied_checks(std::move(settings));
 }
 
 Settings resolve_settings(const Settings& given) {

@@ -118,7 +118,7 @@ std::vector<Network> rank_networks(const Nodes& nodes) {
     }
     if (network.size() == nodes.size()) networks.push_back(std::move(network));
   }
-  std::stable_sort(networks.begin(), networks.end(), [&](const auto& one, const auto& other) {
+  std::ranges::stable_sort(networks, [&](const auto& one, const auto& other) {
     return demerit(nodes, one) < demerit(nodes, other);
   });
   return networks;
@@ -158,7 +158,7 @@ std::vector<Clash> clashes(const Nodes& nodes, const Network& network) {
   for (const auto& [address, holding] : holders) {
     const std::string& machine = nodes[*holding.begin()].machine;
     const auto elsewhere = [&](std::size_t i) { return nodes[i].machine != machine; };
-    if (any_passes(holding, elsewhere)) {
+    if (std::ranges::any_of(holding, elsewhere)) {
       found.push_back({address, NodeSet(holding.begin(), holding.end())});
     }
   }

@@ -47,7 +47,7 @@ std::optional<Strings> list_names(const Rank& self, const std::string& folder) {
   for (std::filesystem::directory_iterator entry(folder, error), end; !error && entry != end;
        entry.increment(error)) {
     std::string name = entry->path().filename();
-    if (!ends_with(name, ".tmp")) names.push_back(std::move(name));
+    if (!name.ends_with(".tmp")) names.push_back(std::move(name));
   }
   if (means_gone(error.value())) return std::nullopt;
   if (error) throw_unusable(self, "list", folder, error.value());
@@ -56,7 +56,7 @@ std::optional<Strings> list_names(const Rank& self, const std::string& folder) {
 
 std::optional<std::string> read_message(const Rank& self, const std::string& path,
                                         std::size_t limit) {
-  struct stat info {};
+  struct stat info{};
   if (::lstat(path.c_str(), &info) != 0) {
     if (means_gone(errno)) return std::nullopt;
     throw_unusable(self, "read", path, errno);
@@ -98,7 +98,7 @@ FabricFacts decide(const Rank& self, const std::string& meeting, const FabricFac
   do {
     const auto names = list_names(self, meeting);
     if (!names) break;
-    if (!has(*names, "verdict")) continue;
+    if (!std::ranges::contains(*names, "verdict")) continue;
     if (const auto verdict = read_verdict(self, meeting)) return *verdict;
   } while (wait.again());
   throw_unusable(self, "write", meeting + "/verdict", error);

@@ -44,7 +44,7 @@ class Follower {
       self_.stop_if_cancelled();
       const auto names = list_names(self_, own_);
       if (!names) throw_lost("left " + self_.request.folder + " without a verdict");
-      if (has(*names, "verdict")) {
+      if (std::ranges::contains(*names, "verdict")) {
         if (const auto verdict = read_verdict(self_, own_)) return *verdict;
       }
       if (take_pulse(own_, *names)) wait->renew();
@@ -66,11 +66,11 @@ class Follower {
       if (!entries) throw_unusable(self_, "list", folder, ENOENT);
       for (const std::string& entry : *entries) {
         const std::string meeting = join_path(folder, entry);
-        if (!starts_with(entry, prefix) || foreign_.count(meeting) > 0) continue;
+        if (!entry.starts_with(prefix) || foreign_.count(meeting) > 0) continue;
         if (auto verdict = visit(meeting, wait)) return verdict;
         if (!own_.empty()) return std::nullopt;
       }
-      if (!living_.empty() && !has(*entries, name_of(living_))) {
+      if (!living_.empty() && !std::ranges::contains(*entries, name_of(living_))) {
         throw_lost("left " + folder + " without a verdict");
       }
       if (living_.empty() && Clock::now() > show_from) self_.show("waiting for rank 0");
@@ -82,19 +82,19 @@ class Follower {
   }
 
   std::optional<FabricFacts> visit(const std::string& meeting, Wait& wait) {
-    if (!has(greeted_, meeting)) {
+    if (!std::ranges::contains(greeted_, meeting)) {
       greet(meeting);
       return std::nullopt;
     }
     const Strings names = list_names(self_, meeting).value_or(Strings());
-    if (has(names, "call-1")) {
+    if (std::ranges::contains(names, "call-1")) {
       if (const auto order = read_order(meeting + "/call-1")) {
         own_ = meeting;
         obey(*order, "1");
         return std::nullopt;
       }
     }
-    if (has(names, "verdict")) {
+    if (std::ranges::contains(names, "verdict")) {
       auto verdict = read_verdict(self_, meeting);
       if (verdict && verdict->fault != FabricFault::none) return verdict;
     }
@@ -110,8 +110,9 @@ class Follower {
       return;  // rank 0 makes a folder that its ranks can list, so this is not ours
     }
     // One that went ahead without this process belongs to an earlier launch.
-    if (has(names, "call-1") || has(names, "verdict")) foreign_.insert(meeting);
-    if (foreign_.count(meeting) > 0 || !has(names, "in")) return;
+    if (std::ranges::contains(names, "call-1") || std::ranges::contains(names, "verdict"))
+      foreign_.insert(meeting);
+    if (foreign_.count(meeting) > 0 || !std::ranges::contains(names, "in")) return;
     const int error = write_atomically(mail_path(meeting, "0"), encode(self_.hello()));
     if (error == ENOSPC || error == EDQUOT || error == EFBIG || error == EROFS) {
       throw_unusable(self_, "write to", self_.request.folder, error);
@@ -126,7 +127,7 @@ class Follower {
     bool found = false;
     for (const std::string& name : names) {
       const std::string path = join_path(meeting, name);
-      if (!starts_with(name, "pulse-") || !seen_pulses_.insert(path).second) continue;
+      if (!name.starts_with("pulse-") || !seen_pulses_.insert(path).second) continue;
       found = true;
       living_ = meeting;
       // Only a terminal shows the text, and a thousand readers would burden the file server.
@@ -143,8 +144,8 @@ class Follower {
   /// True if there was a new call for this rank.
   bool answer_call(const Strings& names) {
     const std::string next = std::to_string(calls_ + 1);
-    const bool test = tests_ && has(names, "call-" + next);
-    if (!test && (confirmed_ || !has(names, "confirm"))) return false;
+    const bool test = tests_ && std::ranges::contains(names, "call-" + next);
+    if (!test && (confirmed_ || !std::ranges::contains(names, "confirm"))) return false;
     const std::string path = own_ + (test ? "/call-" + next : "/confirm");
     const auto order = read_order(path);
     if (!order) throw_damaged(path, "it has no line for " + name_ranks({self_.launch.rank}));

@@ -51,7 +51,7 @@ const Launcher* mpi_or_srun(const Environment& env) {
 /// What a script or a pod's manifest exports.
 const Launcher* exported(const Environment& env) {
   if (is_set(env, plain) && !env("LOCAL_RANK").empty()) return &plain;
-  if (contains(env(pods.size), ":")) {
+  if (env(pods.size).contains(':')) {
     const bool counts_pods = leading_number(env("PET_NPROC_PER_NODE")).value_or(1) == 1;
     return counts_pods && is_set(env, plain) ? &plain : nullptr;
   }
@@ -73,7 +73,7 @@ const Launcher* innermost(const Environment& env) {
 }
 
 [[noreturn]] void throw_no_launcher(const Environment& env) {
-  if (const std::string range = env(pods.size); contains(range, ":")) {
+  if (const std::string range = env(pods.size); range.contains(':')) {
     throw Error("--peers cannot count the nodes of an elastic job (PET_NNODES=" +
                 printable(excerpt(range)) +
                 "): let torchrun start it, as in `torchrun --no-python ib-detect run --peers ...`");
@@ -100,7 +100,7 @@ std::size_t read_count(const Environment& env, const std::string& name, std::siz
                        std::size_t most) {
   const std::string text(trim(env(name)));
   const auto value = leading_number(text);
-  if (!value || !all_pass(text, is_digit) || *value < least || *value > most) {
+  if (!value || !std::ranges::all_of(text, is_digit) || *value < least || *value > most) {
     throw Error(name + " must be a whole number from " + std::to_string(least) + " to " +
                 std::to_string(most) + ", not '" + printable(excerpt(text)) + "'");
   }
@@ -119,7 +119,7 @@ std::string values_of(const Environment& env, const char* names) {
 void expand(const std::string& pattern, Strings& names) {
   Strings heads = {""};
   std::string_view rest = pattern;
-  while (contains(rest, "[")) {
+  while (rest.contains('[')) {
     const std::string text(rest.substr(0, rest.find('[')));
     const std::string_view ranges = after(rest, "[");
     Strings longer;
@@ -175,7 +175,7 @@ Launch read_launch(const Environment& env, const std::string& host_name,
   const bool is_exported = launcher == &plain || launcher == &pods;
   const std::string master =
       lower(or_else(launcher == &pods ? env("PET_MASTER_ADDR") : "", env("MASTER_ADDR")));
-  if (is_exported && (master == "localhost" || master == "::1" || starts_with(master, "127."))) {
+  if (is_exported && (master == "localhost" || master == "::1" || master.starts_with("127."))) {
     launch.identity += " on " + launch.machine;
   }
 

@@ -142,7 +142,7 @@ class Leader {
         const std::size_t rank = writer_of(name);
         if (rank >= roster_.size()) continue;
         refuse_twin(rank, sender);
-        if (!starts_with(name, prefix) || awaited_.count(rank) == 0) continue;
+        if (!name.starts_with(prefix) || !awaited_.contains(rank)) continue;
         const std::string path = join_path(inbox_, name);
         const auto text = read_message(self_, path, largest_mail);
         if (!text) continue;
@@ -174,7 +174,7 @@ class Leader {
     self_.stop_if_cancelled();
     if (Clock::now() - last_pulse_ < as_duration(std::min(1.0, self_.for_step() / 4))) return;
     last_pulse_ = Clock::now();
-    if (has(list_names(self_, meeting_).value_or(Strings()), "verdict")) {
+    if (std::ranges::contains(list_names(self_, meeting_).value_or(Strings()), "verdict")) {
       // decide() will return that rank's verdict in place of this one.
       throw Stop(FabricFault::rank_lost, "another rank gave up");
     }
@@ -192,7 +192,7 @@ class Leader {
   bool await_departures() {
     const auto stays = [this](const std::string& name) {
       const std::size_t rank = writer_of(name);
-      return rank < roster_.size() && silent_.count(rank) == 0;
+      return rank < roster_.size() && !silent_.contains(rank);
     };
     // A launcher that interrupts its ranks kills them soon after.
     auto cancelled_at = Clock::now();
@@ -200,7 +200,7 @@ class Leader {
     try {
       do {
         const Strings names = list_names(self_, inbox_).value_or(Strings());
-        if (!any_passes(names, stays)) return true;
+        if (!std::ranges::any_of(names, stays)) return true;
         if (!self_.cancelled()) cancelled_at = Clock::now();
       } while (Clock::now() - cancelled_at < as_duration(0.5) && wait.again());
     } catch (const Stop&) {

@@ -22,7 +22,7 @@ struct Groups {
     }
     std::vector<std::size_t> sizes(nodes);
     for (std::size_t node = 0; node < nodes; ++node) ++sizes[of[node] = root(node)];
-    const auto most = std::max_element(sizes.begin(), sizes.end());
+    const auto most = std::ranges::max_element(sizes);
     if (*most > 1) largest = static_cast<std::size_t>(most - sizes.begin());
   }
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "model/fabric.h"
+#include "checks/fabric/facts.h"
 
 namespace ibdetect {
 

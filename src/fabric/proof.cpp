@@ -27,7 +27,7 @@ FabricFacts no_common_network(const Nodes& nodes) {
   const auto shares = [&](const Endpoint& endpoint) {
     return compatible(endpoint, nodes[blamed[0]].endpoints[0]);
   };
-  while (other + 1 < nodes.size() && any_passes(nodes[other].endpoints, shares)) {
+  while (other + 1 < nodes.size() && std::ranges::any_of(nodes[other].endpoints, shares)) {
     ++other;
   }
   return failure(
@@ -38,7 +38,7 @@ FabricFacts no_common_network(const Nodes& nodes) {
 
 FabricFacts duplicate_addresses(const Nodes& nodes, const std::vector<Clash>& found) {
   Strings names;
-  for (const Clash& clash : found) append(names, names_of(nodes, clash.nodes));
+  for (const Clash& clash : found) names.append_range(names_of(nodes, clash.nodes));
   const std::string more =
       found.size() > 1 ? ", and " + std::to_string(found.size() - 1) + " more are repeated" : "";
   return failure(FabricFault::duplicate_address,
@@ -56,7 +56,7 @@ class Trial {
     if (!passed()) test(second_opinions(nodes.size(), tested_));
   }
 
-  [[nodiscard]] bool passed() const { return !any_passes(tested_, failed); }
+  [[nodiscard]] bool passed() const { return !std::ranges::any_of(tested_, failed); }
 
   [[nodiscard]] NodeSet blamed() const {
     NodeSet result = blame(nodes_.size(), tested_);
@@ -64,7 +64,7 @@ class Trial {
     const auto explained = [&](const Link& link) {
       return broken_.count(link.one) + broken_.count(link.other) > 0;
     };
-    if (all_pass(tested_, explained)) {
+    if (std::ranges::all_of(tested_, explained)) {
       result.clear();
       for (const auto& entry : broken_) result.push_back(entry.first);
     }
@@ -76,14 +76,13 @@ class Trial {
     const auto untested = [&](std::size_t node) {
       return broken_.count(node) > 0 && broken_.at(node).untested;
     };
-    const bool unknown = all_pass(at_fault, untested);
+    const bool unknown = std::ranges::all_of(at_fault, untested);
     FabricFacts facts = failure(unknown ? FabricFault::untested : FabricFault::traffic, {},
                                 names_of(nodes_, at_fault));
-    const auto example = std::find_if(tested_.begin(), tested_.end(), [&](const Link& link) {
+    const auto example = std::ranges::find_if(tested_, [&](const Link& link) {
       return failed(link) && (link.one == at_fault[0] || link.other == at_fault[0]);
     });
-    const Link& link =
-        example != tested_.end() ? *example : *std::find_if(tested_.begin(), tested_.end(), failed);
+    const Link& link = example != tested_.end() ? *example : *std::ranges::find_if(tested_, failed);
     facts.cause = describe(nodes_, network_) + (unknown ? " was not tested on " : " failed on ") +
                   name_some(facts.nodes_at_fault) + ": " + link.failure;
     return facts;
@@ -100,7 +99,7 @@ class Trial {
   void test(Links links) {
     Strings cards(2 * links.size());
     for (const Step step : {Step::open, Step::connect, Step::send}) {
-      if (all_pass(links, failed)) break;
+      if (std::ranges::all_of(links, failed)) break;
       const Strings lines = take_step(step, links, cards);
       if (step == Step::open) {
         cards = lines;
@@ -184,14 +183,13 @@ Proof prove(const Nodes& nodes, const Ask& ask) {
     // If every node moved, crossed cables would stay crossed.
     if (moved.size() == nodes.size()) moved.erase(moved.begin());
     const Network repaired = on_next_ports(nodes, network, moved);
-    if (!has(queue, repaired)) queue.push_back(repaired);
+    if (!std::ranges::contains(queue, repaired)) queue.push_back(repaired);
   }
   if (proof.network.empty()) {
     // The user gets the shortest list of nodes without which some network would do.
-    const auto best =
-        std::min_element(failures.begin(), failures.end(), [](auto& one, auto& other) {
-          return one.nodes_at_fault.size() < other.nodes_at_fault.size();
-        });
+    const auto best = std::ranges::min_element(failures, [](auto& one, auto& other) {
+      return one.nodes_at_fault.size() < other.nodes_at_fault.size();
+    });
     proof.facts = *best;
   }
   for (const FabricFacts& failed : failures) {

@@ -2,8 +2,8 @@
 
 #include <functional>
 
+#include "checks/fabric/facts.h"
 #include "fabric/agreement.h"
-#include "model/fabric.h"
 
 namespace ibdetect::fabric {
 

@@ -30,7 +30,8 @@ Strings short_of_ranks(const Roster& roster, const Launch& launch) {
     if (missing > 0) names.push_back(name);
   }
   // If rank 0's node saw none of several others, the folder is more likely at fault than they are.
-  if (names.size() > 1 && names.size() + 1 == expected.size() && !has(names, launch.node))
+  if (names.size() > 1 && names.size() + 1 == expected.size() &&
+      !std::ranges::contains(names, launch.node))
     return {};
   return names;
 }
@@ -52,7 +53,7 @@ void require_fit(const Roster& roster, const Launch& launch, const std::string& 
     const Strings absent = short_of_ranks(roster, launch);
     causes.push_back(name_ranks(missing) + (absent.empty() ? "" : " on " + name_some(absent)) +
                      " did not come " + waited);
-    append(nodes, absent);
+    nodes.append_range(absent);
   }
   if (!causes.empty()) {
     throw Stop(failed.empty() ? FabricFault::rank_missing : FabricFault::rank_failed,

@@ -3,7 +3,7 @@
 #include <stdexcept>
 #include <utility>
 
-#include "model/fabric.h"
+#include "checks/fabric/facts.h"
 
 namespace ibdetect::fabric {
 

@@ -30,7 +30,7 @@ Reply Tester::carry_out(const Order& order) {
 
   Reply reply = await_lines(order.cards.size());
   for (std::string& line : reply.lines) {
-    const bool failed = starts_with(line, failed_mark);
+    const bool failed = line.starts_with(failed_mark);
     if (failed) line.erase(0, failed_mark.size());
     if (order.step != Step::open) {
       line = !failed && line == "ok" ? "" : or_else(line, "no cause given");
@@ -84,7 +84,7 @@ Reply Tester::await_lines(std::size_t count) {
     const std::string& out = program_->result().out;
     std::string_view rest = std::string_view(out).substr(bytes_taken_);
     Reply reply;
-    while (reply.lines.size() < count && contains(rest, "\n")) {
+    while (reply.lines.size() < count && rest.contains('\n')) {
       reply.lines.push_back(printable(excerpt(next_line(rest))));
     }
     if (reply.lines.size() == count) {

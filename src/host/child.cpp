@@ -26,11 +26,11 @@ std::vector<char*> as_argv(Strings& words) {
 
 Strings environment_with(Strings settings) {
   const std::size_t own = settings.size();
-  for (char** entry = environ; entry != nullptr && *entry != nullptr; ++entry) {
+  for (char* const* entry = environ; entry != nullptr && *entry != nullptr; ++entry) {
     const std::string_view inherited = *entry;
     const std::string_view name = inherited.substr(0, inherited.find('=') + 1);
     bool replaced = false;
-    for (std::size_t i = 0; i < own; ++i) replaced = replaced || starts_with(settings[i], name);
+    for (std::size_t i = 0; i < own; ++i) replaced = replaced || settings[i].starts_with(name);
     if (!replaced) settings.emplace_back(inherited);
   }
   return settings;
@@ -58,10 +58,12 @@ std::string without_scratch_names(std::string_view text, const std::string& scra
 }  // namespace
 
 Child::Child(const Command& command, Clock::time_point deadline) : deadline_(deadline) {
-  std::string problem = command.scratch ? make_scratch(command.source) : std::string();
-  if (problem.empty()) problem = spawn(command);
-  if (problem.empty()) return;
-  result_.err = problem;
+  const Started started =
+      (command.scratch ? make_scratch(command.source) : Started()).and_then([&] {
+        return spawn(command);
+      });
+  if (started) return;
+  result_.err = started.error();
   finish(Ending::not_started, 0);
 }
 
@@ -69,7 +71,7 @@ Child::~Child() {
   if (running()) finish(Ending::timed_out, 0);
 }
 
-std::string Child::make_scratch(const std::string& source) {
+Child::Started Child::make_scratch(const std::string& source) {
   // Batch systems often leave TMPDIR naming a folder that is gone, and compilers cope with that.
   const char* preferred = std::getenv("TMPDIR");
   int error = 0;
@@ -87,17 +89,17 @@ std::string Child::make_scratch(const std::string& source) {
     }
     remove_tree(folder);
   }
-  return "no temporary folder can be written: " + error_text(error);
+  return std::unexpected("no temporary folder can be written: " + error_text(error));
 }
 
-std::string Child::spawn(const Command& command) {
+Child::Started Child::spawn(const Command& command) {
   Strings words = command.argv;
   Strings settings = command.env;
-  settings.push_back("LC_ALL=C");
+  settings.emplace_back("LC_ALL=C");
   if (command.scratch) {
-    settings.push_back("TMPDIR=" + scratch_);
+    settings.emplace_back("TMPDIR=" + scratch_);
     for (std::string& word : words) {
-      if (starts_with(word, scratch_marker)) word.replace(0, scratch_marker.size(), scratch_);
+      if (word.starts_with(scratch_marker)) word.replace(0, scratch_marker.size(), scratch_);
     }
   }
   settings = environment_with(std::move(settings));
@@ -108,7 +110,7 @@ std::string Child::spawn(const Command& command) {
   std::array<Descriptor, 2> write_ends;
   if (!open_pipe(input, unused) || !open_pipe(pipes_[0], write_ends[0]) ||
       !open_pipe(pipes_[1], write_ends[1])) {
-    return error_text(errno);
+    return std::unexpected(error_text(errno));
   }
   for (const Descriptor& pipe : pipes_) ::fcntl(pipe.get(), F_SETFL, O_NONBLOCK);
 
@@ -126,7 +128,7 @@ std::string Child::spawn(const Command& command) {
   ::posix_spawn_file_actions_destroy(&actions);
   if (error == 0) return {};
   pid_ = -1;
-  return error_text(error);
+  return std::unexpected(error_text(error));
 }
 
 void Child::drain(std::size_t stream) {
@@ -179,6 +181,11 @@ void Child::finish(Ending ending, int code) {
   result_.code = code;
   if (scratch_.empty()) return;
   result_.err = without_scratch_names(result_.err, scratch_);
+  for (const std::string& name : split(list_directory(scratch_, "").text, "\n")) {
+    if (!name.ends_with(".d")) continue;
+    const Answer rules = read_file(join_path(scratch_, name), bytes_kept[0]);
+    result_.make_rules.push_back(replace_all(rules.text, scratch_, scratch_marker));
+  }
   remove_tree(scratch_);
 }
 

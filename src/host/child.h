@@ -4,6 +4,7 @@
 
 #include <array>
 #include <chrono>
+#include <expected>
 #include <string>
 
 #include "host/descriptor.h"
@@ -34,8 +35,10 @@ class Child {
   [[nodiscard]] const Process& result() const { return result_; }
 
  private:
-  std::string make_scratch(const std::string& source);
-  std::string spawn(const Command& command);
+  using Started = std::expected<void, std::string>;
+
+  Started make_scratch(const std::string& source);
+  Started spawn(const Command& command);
   void drain(std::size_t stream);
   void finish(Ending ending, int code);
 

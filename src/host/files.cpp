@@ -28,7 +28,7 @@ constexpr std::size_t large_file_bytes = std::size_t{16} << 20;
 template <class Consume>
 Answer read_pieces(const std::string& path, std::size_t limit, Consume consume,
                    bool only_symbols = false) {
-  struct stat info {};
+  struct stat info{};
   if (::stat(path.c_str(), &info) != 0) return answer_for(errno);
   if (!S_ISREG(info.st_mode)) return {Outcome::absent, {}};
   const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
@@ -58,11 +58,11 @@ bool holds(std::string_view text, const std::string& needle) {
 /// Appends the lines of `text` that hold a needle, in their order.
 void keep_matches(std::string_view text, const Strings& needles, std::string& kept) {
   const auto is_in_text = [&](const std::string& needle) { return holds(text, needle); };
-  if (!any_passes(needles, is_in_text)) return;
+  if (!std::ranges::any_of(needles, is_in_text)) return;
   while (!text.empty()) {
     const std::string_view line = next_line(text);
-    const auto is_in_line = [&](const std::string& needle) { return contains(line, needle); };
-    if (any_passes(needles, is_in_line)) kept.append(line).append("\n");
+    const auto is_in_line = [&](const std::string& needle) { return line.contains(needle); };
+    if (std::ranges::any_of(needles, is_in_line)) kept.append(line).append("\n");
   }
 }
 
@@ -84,10 +84,10 @@ Answer answer_for(int error) {
 }
 
 Answer file_kind(const std::string& path) {
-  struct stat info {};
+  struct stat info{};
   if (::stat(path.c_str(), &info) != 0) return answer_for(errno);
   FileKind kind = (info.st_mode & 0111) != 0 ? FileKind::program : FileKind::file;
-  if (static_cast<std::size_t>(info.st_size) > large_file_bytes) kind = FileKind::large;
+  if (std::cmp_greater(info.st_size, large_file_bytes)) kind = FileKind::large;
   if (!S_ISREG(info.st_mode)) kind = S_ISDIR(info.st_mode) ? FileKind::dir : FileKind::special;
   return {Outcome::ok, to_string(kind)};
 }
@@ -110,7 +110,7 @@ Answer list_directory(const std::string& path, std::string_view prefix) {
   Strings names;
   while (const dirent* entry = ::readdir(directory)) {
     const std::string_view name = entry->d_name;
-    if (starts_with(name, prefix) && name != "." && name != "..") names.emplace_back(name);
+    if (name.starts_with(prefix) && name != "." && name != "..") names.emplace_back(name);
   }
   ::closedir(directory);
   sort_naturally(names);

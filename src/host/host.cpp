@@ -37,7 +37,7 @@ Strings Host::list(const std::string& dir, const std::string& prefix) {
 Strings Host::newest_first(const std::string& dir, const std::string& prefix) {
   Strings paths = list(dir, prefix);
   for (std::string& path : paths) path = join_path(dir, path);
-  std::reverse(paths.begin(), paths.end());
+  std::ranges::reverse(paths);
   return paths;
 }
 
@@ -55,9 +55,8 @@ Strings Host::search(const std::string& path, const Strings& needles) {
 
 std::string Host::absolute(const std::string& path) {
   if (path.empty()) return {};
-  const std::string tidy =
-      tidy_path(starts_with(path, "/") ? path : join_path(system("cwd"), path));
-  return contains(tidy, "/..") ? or_else(real_path(tidy), tidy) : tidy;
+  const std::string tidy = tidy_path(path.starts_with('/') ? path : join_path(system("cwd"), path));
+  return tidy.contains("/..") ? or_else(real_path(tidy), tidy) : tidy;
 }
 
 Strings Host::path_list(const std::string& variable) {
@@ -72,7 +71,7 @@ std::string Host::find_program(const std::string& name) {
     return found == FileKind::program || found == FileKind::large;
   };
   if (name.empty()) return {};
-  if (contains(name, "/")) {
+  if (name.contains('/')) {
     const std::string path = absolute(name);
     return runs(path) ? path : std::string();
   }

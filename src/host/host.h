@@ -43,13 +43,11 @@ const char* to_string(FileKind kind);
 struct Command {
   /// What the run is for. Snapshots file it under this, so `argv` may change between releases.
   std::string key;
-  Strings argv;  ///< the first is a full path
-  Strings env;   ///< NAME=value, over the inherited environment
+  Strings argv;      ///< the first is a full path
+  Strings env = {};  ///< NAME=value, over the inherited environment
   /// Run with a private TMPDIR, in which "<scratch>/" in an argument names a file.
   bool scratch = false;
-  std::string source;  ///< written to <scratch>/source first, if not empty
-  /// A compiler's run whose success, with its standard error, may be reused by a later configure.
-  bool keepable = false;
+  std::string source = {};  ///< written to <scratch>/source first, if not empty
 };
 
 enum class Ending { exited, signalled, timed_out, flooded, not_started, unrecorded };
@@ -57,8 +55,9 @@ enum class Ending { exited, signalled, timed_out, flooded, not_started, unrecord
 struct Process {
   Ending ending = Ending::unrecorded;
   int code = 0;  ///< the exit status or the signal
-  std::string out;
-  std::string err;  ///< when not started, the reason
+  std::string out = {};
+  std::string err = {};     ///< when not started, the reason
+  Strings make_rules = {};  ///< the files <scratch>/*.d that it wrote; snapshots leave them out
 
   [[nodiscard]] bool succeeded() const { return ending == Ending::exited && code == 0; }
 };
@@ -76,8 +75,6 @@ class Host {
   virtual const Process& run(const Command& command) = 0;
   /// A hint that run() will probably follow, so that commands overlap.
   virtual void start(const Command& /*command*/) {}
-  /// Starts the command and says whether it ended within a few milliseconds.
-  virtual bool ends_at_once(const Command& /*command*/) { return true; }
 
   Answer ask(Query query, const std::string& subject);
 

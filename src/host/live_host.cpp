@@ -71,18 +71,12 @@ Child& LiveHost::child_for(const Command& command) {
 
 const Process& LiveHost::run(const Command& command) {
   const Child& child = child_for(command);
-  wait_for(child, Clock::time_point::max());
+  wait_for(child);
   return child.result();
 }
 
-bool LiveHost::ends_at_once(const Command& command) {
-  const Child& child = child_for(command);
-  wait_for(child, Clock::now() + std::chrono::milliseconds(10));
-  return !child.running();
-}
-
 // Serves every child while waiting for one, so that none stalls on a full pipe.
-void LiveHost::wait_for(const Child& awaited, Clock::time_point until) {
+void LiveHost::wait_for(const Child& awaited) {
   constexpr long longest_nap_ns = 10'000'000;
   long exit_nap_ns = 20'000;
   while (true) {
@@ -96,7 +90,7 @@ void LiveHost::wait_for(const Child& awaited, Clock::time_point until) {
         if (pipe >= 0 && count < watched.size()) watched[count++] = {pipe, events, 0};
       }
     }
-    if (!awaited.running() || Clock::now() >= until) return;
+    if (!awaited.running()) return;
     // Closed pipes mean that the exit is near, and no descriptor will announce it.
     const bool closing = awaited.pipes()[0] < 0 && awaited.pipes()[1] < 0;
     if (closing) exit_nap_ns = std::min(exit_nap_ns * 3 / 2, longest_nap_ns);

@@ -19,13 +19,12 @@ class LiveHost final : public Host {
   Answer answer(Query query, const std::string& subject) override;
   const Process& run(const Command& command) override;
   void start(const Command& command) override { child_for(command); }
-  bool ends_at_once(const Command& command) override;
   /// Has the effect of `cancel`. Any thread may call it.
   void give_up() { has_given_up_ = true; }
 
  private:
   Child& child_for(const Command& command);
-  void wait_for(const Child& awaited, Clock::time_point until);
+  void wait_for(const Child& awaited);
 
   double timeout_;
   const std::atomic<bool>* cancel_;

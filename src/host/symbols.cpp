@@ -44,7 +44,7 @@ std::optional<FileRange> dynamic_symbol_names(int file) {
       if (entry.d_tag == DT_STRSZ) size = entry.d_un.d_val;
     });
   });
-  struct stat info {};
+  struct stat info{};
   ::fstat(file, &info);
   FileRange names;
   bool is_cut_short = false;

@@ -31,6 +31,10 @@ inline constexpr const char* nccl_devices = "NCCL_IB_HCA";
 // These are ours. They let a later run tell our exports from the user's own settings.
 inline constexpr const char* selected_device = "IBDETECT_SELECTED_DEVICE";
 inline constexpr const char* selected_gid_index = "IBDETECT_SELECTED_GID_INDEX";
+/// The name of the node on which `--peers` proved the port in IBDETECT_SELECTED_*. Launchers copy
+/// variables to other nodes, where the proof does not hold.
+inline constexpr const char* proved_on = "IBDETECT_PROVED_ON";
+inline constexpr const char* selected_port = "IBDETECT_SELECTED_PORT";
 inline constexpr const char* exported = "IBDETECT_EXPORTED";
 /// Where the user's value of `name` is kept while we have unset it.
 inline std::string saved(const std::string& name) { return "IBDETECT_SAVED_" + name; }

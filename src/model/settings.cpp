@@ -2,7 +2,7 @@
 
 #include "ibdetect/detect.h"
 #include "model/address.h"
-#include "model/checks.h"
+#include "model/check.h"
 
 namespace ibdetect {
 namespace {
@@ -34,7 +34,7 @@ double parse_positive(Text text, Text source) {
 
 std::string parse_release(Text text, Text source) {
   std::string release(trim(text));
-  if (starts_with(lower(release), "v")) release.erase(0, 1);
+  if (lower(release).starts_with('v')) release.erase(0, 1);
   const bool is_dotted_number = release.find_first_not_of("0123456789.") == std::string::npos &&
                                 join(split(release, "."), ".") == release;
   if (!leading_int(release) || !is_dotted_number)
@@ -46,7 +46,7 @@ Strings parse_symbols(Text text, Text source) {
   Strings names = split(text, ",; \t\r\n");
   const auto fits = [](char c) { return is_letter(c) || is_digit(c) || c == '_'; };
   for (const std::string& name : names) {
-    if (is_digit(name[0]) || !all_pass(name, fits))
+    if (is_digit(name[0]) || !std::ranges::all_of(name, fits))
       refuse(source, name, "a C name, such as ibv_query_ece");
   }
   return names;
@@ -54,36 +54,34 @@ Strings parse_symbols(Text text, Text source) {
 
 Strings parse_path(Text text, Text /*source*/) { return {text}; }
 
-// These are inline, so that a compile without the jobs part leaves them out.
-
-inline int parse_count(Text text, Text source) {
-  if (contains(text, ".")) refuse(source, text, "a whole number");
+int parse_count(Text text, Text source) {
+  if (text.contains('.')) refuse(source, text, "a whole number");
   return static_cast<int>(parse_positive(text, source));
 }
 
-inline std::string parse_devices(Text text, Text source) {
+std::string parse_devices(Text text, Text source) {
   const Strings entries = split(text, ", \t\r\n");
   for (const std::string& entry : entries) {
     const std::string port(after(entry, ":"));
     const bool is_port = std::to_string(leading_int(port).value_or(0)) == port && port != "0";
-    if (contains(entry, ":") && (entry[0] == ':' || !is_port))
+    if (entry.contains(':') && (entry[0] == ':' || !is_port))
       refuse(source, entry, "NAME or NAME:PORT, with a port from 1");
   }
   return join(entries, ",");
 }
 
-inline std::string parse_cidr(Text text, Text source) {
+std::string parse_cidr(Text text, Text source) {
   if (!parse_subnet(text)) refuse(source, text, "a subnet, such as 192.0.2.0/24 or 2001:db8::/64");
   return std::string(trim(text));
 }
 
 /// An empty variable in a launch script must not turn the meeting off in silence.
-inline std::string parse_folder(Text text, Text source) {
+std::string parse_folder(Text text, Text source) {
   if (text.empty()) refuse(source, text, "a folder");
   return text;
 }
 
-inline std::uint64_t parse_size(Text text, Text source) {
+std::uint64_t parse_size(Text text, Text source) {
   const std::string size = lower(trim(text));
   const std::size_t digits = std::min(size.find_first_not_of("0123456789."), size.size());
   const std::string unit(trim(size.substr(digits)));
@@ -138,12 +136,6 @@ void sets(Settings& settings, Text text, Text source) {
 }
 
 template <auto field, auto parse>
-void sets_for_jobs([[maybe_unused]] Settings& settings, [[maybe_unused]] Text text,
-                   [[maybe_unused]] Text source) {
-  if constexpr (is_compiled(CheckInfo::Part::jobs)) sets<field, parse>(settings, text, source);
-}
-
-template <auto field, auto parse>
 void adds_to(Settings& settings, Text text, Text source) {
   for (const auto& item : parse(text, source)) (settings.*field).push_back(item);
 }
@@ -161,10 +153,19 @@ void sets_mode(Settings& settings, Text text, Text source) {
 }  // namespace
 
 bool Settings::looks_at_ports() const {
-  const auto is_asked_and_for_jobs = [&](const CheckInfo& info) {
-    return info.part == CheckInfo::Part::jobs && asks_for(info.check);
+  const auto is_asked = [&](Check check) {
+    return info_of(check).looks_at_ports && asks_for(check);
   };
-  return purpose != Purpose::configure || any_passes(check_table, is_asked_and_for_jobs);
+  return purpose != Purpose::configure || std::ranges::any_of(every_check, is_asked);
+}
+
+std::string CMakeVariables::first(std::string_view names) const {
+  for (const std::string& name : split(names, " ")) {
+    const auto found = values.find(name);
+    if (found != values.end() && !found->second.empty() && !found->second.ends_with("-NOTFOUND"))
+      return found->second;
+  }
+  return {};
 }
 
 std::initializer_list<Setting> setting_table() {
@@ -181,19 +182,19 @@ std::initializer_list<Setting> setting_table() {
      adds_to<&Settings::with, parse_checks>, shows<&Settings::with>},
     {"device", "LIST", Given::in_environment, OnReplay::given_else_recorded, Concerns::anything,
      "Select only from these devices or ports, such as mlx5_0,mlx5_1:1",
-     sets_for_jobs<&Settings::device, parse_devices>, shows<&Settings::device>},
+     sets<&Settings::device, parse_devices>, shows<&Settings::device>},
     {"subnet", "CIDR", Given::in_environment, OnReplay::given_else_recorded, Concerns::anything,
      "Select only an address in this subnet, such as 192.0.2.0/24",
-     sets_for_jobs<&Settings::subnet, parse_cidr>, shows<&Settings::subnet>},
+     sets<&Settings::subnet, parse_cidr>, shows<&Settings::subnet>},
     {"min_memlock", "SIZE", Given::in_environment, OnReplay::given_else_recorded, Concerns::anything,
      "The least locked-memory limit that passes the port check (default 1G)",
-     sets_for_jobs<&Settings::min_memlock, parse_size>, shows<&Settings::min_memlock>},
+     sets<&Settings::min_memlock, parse_size>, shows<&Settings::min_memlock>},
     {"peers", "DIR", Given::in_environment, OnReplay::given, Concerns::launches,
      "Agree on a network with the other ranks, through this shared folder",
-     sets_for_jobs<&Settings::peers, parse_folder>, shows<&Settings::peers>},
+     sets<&Settings::peers, parse_folder>, shows<&Settings::peers>},
     {"min_ports", "N", Given::as_flag, OnReplay::given, Concerns::anything,
      "Require this many usable ports",
-     sets_for_jobs<&Settings::min_ports, parse_count>, shows<&Settings::min_ports>},
+     sets<&Settings::min_ports, parse_count>, shows<&Settings::min_ports>},
     {"min_rate", "GBPS", Given::as_flag, OnReplay::given, Concerns::anything,
      "Require ports of at least this rate",
      sets<&Settings::min_rate, parse_positive>, shows<&Settings::min_rate>},

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <initializer_list>
+#include <map>
 #include <string>
 
 #include "ibdetect/options.h"
@@ -11,6 +12,15 @@ namespace ibdetect {
 /// Who asks. The last three commands meet peers, and only `env` and `run` start a job.
 enum class Purpose { other, configure, check, env, run };
 
+/// The user's own values of some variables of the CMake build that asks.
+struct CMakeVariables {
+  std::map<std::string, std::string> values;
+
+  /// The first value that one of the space-separated names has, or an empty string.
+  [[nodiscard]] std::string first(std::string_view names) const;
+  [[nodiscard]] Strings list(const char* name) const { return split(first(name), ";"); }
+};
+
 /// Options with the environment's settings filled in and every path absolute.
 struct Settings : Options {
   Purpose purpose = Purpose::other;
@@ -18,6 +28,7 @@ struct Settings : Options {
   std::string mode_source;  ///< the setting that gave the mode; empty for the default
   std::string peers;        ///< the folder in which the ranks of a launch meet
   Strings plan_variables;   ///< the user's variables that a plan will need; see Facts::user
+  CMakeVariables cmake;
 
   [[nodiscard]] Mode chosen_mode() const { return mode.value_or(Mode::automatic); }
   [[nodiscard]] bool starts_jobs() const {
@@ -30,7 +41,9 @@ struct Settings : Options {
   /// A port belongs to a run, so a CMake build looks at one only for a component about jobs.
   [[nodiscard]] bool looks_at_ports() const;
   [[nodiscard]] double seconds() const { return timeout.value_or(20); }
-  [[nodiscard]] bool asks_for(Check check) const { return has(require, check) || has(with, check); }
+  [[nodiscard]] bool asks_for(Check check) const {
+    return std::ranges::contains(require, check) || std::ranges::contains(with, check);
+  }
 };
 
 /// One row of the table from which the flags, the variables, the help and the manual follow.

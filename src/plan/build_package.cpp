@@ -1,6 +1,7 @@
 #include "plan/build_package.h"
 
-#include "plan/backends/package.h"
+#include "checks/build/facts.h"
+#include "plan/backend_package.h"
 #include "support/path.h"
 
 namespace ibdetect {
@@ -10,27 +11,28 @@ void plan_libraries(const Report& report, PackagePlan& plan) {
   const Verbs verbs = report.verbs.value_or(Verbs{});
   plan.add_part_results("VERBS", {verbs.version, verbs.include_dir, verbs.library});
   if (!report.verbs) return;
-  plan.add_target("verbs", verbs.include_dir, verbs.library);
+  plan.add_target({"verbs", verbs.include_dir, verbs.library});
   for (const auto& [check, part] : report.companions) {
     plan.add_part_results(to_string(check), part);
-    plan.add_target(to_string(check), part.include_dir, part.library + ";IBDetect::verbs");
+    plan.add_target({to_string(check), part.include_dir, part.library + ";IBDetect::verbs"});
   }
 }
 
 void plan_components(const PackageQuestion& question, const Report& report, PackagePlan& plan) {
-  for (const CheckInfo& info : check_table) {
-    if (is_component(info.check))
-      plan.add_truth(info.name + std::string("_FOUND"), report.passed(info.check));
+  for (const Check check : every_check) {
+    if (info_of(check).is_component)
+      plan.add_truth(to_string(check) + std::string("_FOUND"), report.passed(check));
   }
   plan.add_truth(link_component + std::string("_FOUND"), report.passed(Check::build));
   const Strings known = component_names();
   for (const std::string& name : question.list("optional")) {
     const bool names_a_variable =
-        all_pass(name, [](char c) { return is_letter(c) || is_digit(c) || c == '_'; });
-    if (!has(known, name) && names_a_variable) plan.add_truth(name + "_FOUND", false);
+        std::ranges::all_of(name, [](char c) { return is_letter(c) || is_digit(c) || c == '_'; });
+    if (!std::ranges::contains(known, name) && names_a_variable)
+      plan.add_truth(name + "_FOUND", false);
   }
   for (const std::string& name : question.list("required")) {
-    if (!has(known, name))
+    if (!std::ranges::contains(known, name))
       plan.unmet.push_back("'" + name + "' is not a component. They are: " + join(known, ", "));
   }
 }
@@ -44,10 +46,10 @@ void plan_macros(const Report& report, const Project& gloo, const BuildPlan& glo
     plan.gloo_macros.push_back(name + (in_gloo ? "=1" : "=0"));
   };
   add(report.enabled, report.enabled);
-  for (const BackendInfo& backend : backend_table) {
-    const bool found = report.passed(backend.check);
-    add(found, has(gloo.backends(), backend.check)
-                   ? has(gloos_plan.features_on, Feature{backend.check})
+  for (const Check backend : every_backend()) {
+    const bool found = report.passed(backend);
+    add(found, std::ranges::contains(gloo.backends(), backend)
+                   ? std::ranges::contains(gloos_plan.features_on, Feature{backend})
                    : found);
   }
 }
@@ -60,8 +62,8 @@ void plan_status(const Report& report, PackagePlan& plan) {
   if (!report.enabled && !findings.empty() && findings[0].severity == Severity::error)
     plan.status.push_back("fix: " + findings[0].fix);
   for (const auto& [check, result] : report.checks) {
-    const bool is_companion = check != Check::build && rests_on(check, Check::build);
-    if (is_companion || report.backends.count(check) != 0) add_once(plan.status, result.summary);
+    const bool is_companion = info_of(check).companion != nullptr;
+    if (is_companion || report.backends.contains(check)) add_once(plan.status, result.summary);
   }
 }
 
@@ -93,18 +95,17 @@ void PackagePlan::add_part_results(const std::string& name, const Part& part) {
   add_result(name + "_LIBRARY", part.library);
 }
 
-void PackagePlan::add_target(const std::string& name, const std::string& include_dir,
-                             const std::string& libraries, const char* definitions) {
-  targets.push_back(name);
-  target_properties.push_back({name + ".include_dir", include_dir});
-  target_properties.push_back({name + ".libraries", libraries});
-  target_properties.push_back({name + ".definitions", definitions});
+void PackagePlan::add_target(const ImportedTarget& target) {
+  targets.push_back(target.name);
+  target_properties.push_back({target.name + ".include_dir", target.include_dir});
+  target_properties.push_back({target.name + ".libraries", target.libraries});
+  target_properties.push_back({target.name + ".definitions", target.definitions});
 }
 
 Strings macro_names() {
   Strings names = {"IBDETECT_HAVE_IBVERBS"};
-  for (const BackendInfo& backend : backend_table)
-    names.push_back("IBDETECT_HAVE_" + upper(to_string(backend.check)));
+  for (const Check backend : every_backend())
+    names.push_back("IBDETECT_HAVE_" + upper(to_string(backend)));
   return names;
 }
 
@@ -125,31 +126,33 @@ PackagePlan plan_package(const PackageQuestion& question, const Examination& see
   plan.add_result("REASON", with_cmake_switches(printable(report.reason)));
   plan_components(question, report, plan);
   plan_libraries(report, plan);
-  if constexpr (is_compiled(Check::cuda)) plan_backends(question, report, gloos_plan, plan);
+  plan_backends(question, report, gloos_plan, plan);
 
   // An installed static library may rely on IBDetect::config for libibverbs, whatever the verdict.
-  if (report.enabled || (report.verbs && has(question.components(), std::string(link_component))))
+  if (report.enabled ||
+      (report.verbs && std::ranges::contains(question.components(), std::string(link_component))))
     plan.config_libraries = "IBDetect::verbs";
   if (report.verbs) {
     const std::string& library = report.verbs->library;
     const std::string& sysroot = seen.facts.compiler.sysroot;
-    const std::size_t start = starts_with(library, sysroot) ? sysroot.size() : 0;
+    const std::size_t start = library.starts_with(sysroot) ? sysroot.size() : 0;
     if (!is_system_library(library.substr(start))) plan.private_verbs_dir = parent_of(library);
   }
-  append(plan.snapshots, seen.settings.target);
+  plan.snapshots.append_range(seen.settings.target);
   plan.memory = question.memory(report);
   plan.is_about_transport = !seen.settings.build.link_only;
   plan_status(report, plan);
   plan.trouble = weigh_trouble(seen);
 
   plan_macros(report, gloo, gloos_plan, plan);
-  append(plan.warnings, gloos_plan.warnings);
+  plan.warnings.append_range(gloos_plan.warnings);
   const std::string users_compiler = question.first("IBDETECT_COMPILER");
-  if (!users_compiler.empty() && seen.facts.build.obstacle == BuildFacts::Obstacle::no_compiler)
+  if (!users_compiler.empty() &&
+      seen.facts.get<BuildFacts>().obstacle == BuildFacts::Obstacle::no_compiler)
     plan.warnings.push_back("IBDETECT_COMPILER: '" + users_compiler + "' was not found");
   plan.gloo_switches.swap(gloos_plan.switches);
   for (const std::string& remark : gloos_plan.remarks) {
-    if (!ends_with(remark, report.reason)) plan.gloo_remarks.push_back(remark);
+    if (!remark.ends_with(report.reason)) plan.gloo_remarks.push_back(remark);
   }
   plan.gloo_stops = !gloos_plan.succeeds && report.requirements_met;
   return plan;

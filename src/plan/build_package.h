@@ -44,8 +44,7 @@ struct PackagePlan {
   void add_result(const std::string& name, const std::string& value);
   void add_truth(const std::string& name, bool value);
   void add_part_results(const std::string& name, const Part& part);
-  void add_target(const std::string& name, const std::string& include_dir,
-                  const std::string& libraries, const char* definitions = "");
+  void add_target(const ImportedTarget& target);
 };
 
 /// `seen` must have been examined under the question's settings.

@@ -1,8 +1,8 @@
 #include "plan/build_plan.h"
 
-#include "model/checks.h"
+#include "model/check.h"
 #include "model/findings.h"
-#include "plan/backends/choice.h"
+#include "plan/backend_choice.h"
 #include "support/path.h"
 
 namespace ibdetect {
@@ -26,11 +26,11 @@ class BuildPlanner {
     plan_.reads = project_.reads;
     plan_.succeeds = seen_.report.requirements_met;
     decide_infiniband();
-    if constexpr (is_compiled(CheckInfo::Part::backends)) choose_backends(project_, seen_, plan_);
+    choose_backends(project_, seen_, plan_);
     pass_on_findings();
     for (const Switch& entry : project_.switches) {
       if (entry.feature == feature::infiniband ||
-          seen_.report.backends.count(entry.feature.check) != 0)
+          seen_.report.backends.contains(entry.feature.check))
         assign(entry);
     }
     return std::move(plan_);
@@ -40,13 +40,14 @@ class BuildPlanner {
   void remark(const std::string& text) { plan_.remarks.push_back(text); }
 
   [[nodiscard]] bool is_on(Feature feature) const {
-    return feature == feature::infiniband ? has_infiniband_ : has(plan_.features_on, feature);
+    return feature == feature::infiniband ? has_infiniband_
+                                          : std::ranges::contains(plan_.features_on, feature);
   }
 
   void decide_infiniband() {
     const Report& report = seen_.report;
     const auto is_for_it = [](const Switch& entry) { return entry.feature == feature::infiniband; };
-    if (!any_passes(project_.switches, is_for_it)) return;
+    if (!std::ranges::any_of(project_.switches, is_for_it)) return;
     if (!report.enabled || !report.verbs) {
       // Where it is undecided or an error, the report's own explanation is shown.
       if (report.mode == Mode::automatic && !report.undecided)
@@ -65,10 +66,10 @@ class BuildPlanner {
 
   void pass_on_findings() {
     const Report& report = seen_.report;
-    for (const Finding& finding : report.findings) {
-      const Effect effect = effect_of(finding);
+    for (const Note& finding : seen_.notes) {
+      const Effect effect = finding.effect();
       const std::string text = finding.message + ". Fix: " + finding.fix;
-      const bool is_about_backend = report.backends.count(finding.check) != 0;
+      const bool is_about_backend = report.backends.contains(finding.check);
       const bool backend_matters = is_on({finding.check}) || !report.passed(finding.check);
       if (effect == Effect::stops_backend) continue;  // it is among the obstacles
       if (effect == Effect::warns_builds) {
@@ -92,7 +93,7 @@ class BuildPlanner {
     if (ours.empty() || entry.kind == Switch::Kind::proved) return ours;
     if (entry.kind != Switch::Kind::path_list) return or_else(users, ours);
 
-    const char* separator = starts_with(entry.name, "CMAKE_") ? ";" : ":";
+    const char* separator = std::string_view(entry.name).starts_with("CMAKE_") ? ";" : ":";
     Strings dirs = split(ours, separator);
     for (const std::string& dir : split(users, ":;")) add_once(dirs, dir);
     return join(dirs, separator);
@@ -103,7 +104,7 @@ class BuildPlanner {
     const std::string value =
         is_for_off ? or_else(seen_.facts.user[entry.name], entry.text) : value_of(entry);
     if (is_for_off ? is_on(entry.feature) : value.empty()) return;
-    if (contains(value, "\n"))
+    if (value.contains('\n'))
       return remark(std::string(entry.name) + " is left out: its value has a line break");
     plan_.switches.push_back({entry.name, value});
   }

@@ -7,22 +7,6 @@
 namespace ibdetect {
 namespace {
 
-struct ContextVariable {
-  std::string BuildContext::*field;
-  const char* names;  ///< the first that has a value counts
-};
-
-constexpr std::array<ContextVariable, 8> context_variables = {{
-    {&BuildContext::gloo_root, "Gloo_DIR Gloo_ROOT"},
-    {&BuildContext::cuda_root, "CMAKE_CUDA_COMPILER_TOOLKIT_ROOT CUDAToolkit_ROOT"},
-    {&BuildContext::cuda_compiler, "CMAKE_CUDA_COMPILER"},
-    {&BuildContext::cuda_host_compiler, "CMAKE_CUDA_HOST_COMPILER"},
-    {&BuildContext::cuda_architectures, "CMAKE_CUDA_ARCHITECTURES"},
-    {&BuildContext::rocm_root, "CMAKE_HIP_COMPILER_ROCM_ROOT hip_ROOT ROCM_PATH"},
-    {&BuildContext::hip_architectures, "CMAKE_HIP_ARCHITECTURES"},
-    {&BuildContext::poplar_root, "POPLAR_DIR POPLAR_SDK_DIR"},
-}};
-
 constexpr const char* search_variables =
     "CMAKE_SOURCE_DIR CMAKE_CROSSCOMPILING CMAKE_SYSROOT_LINK CMAKE_SYSROOT CMAKE_PREFIX_PATH "
     "CMAKE_FIND_ROOT_PATH CMAKE_LIBRARY_PATH CMAKE_INCLUDE_PATH CMAKE_LIBRARY_ARCHITECTURE "
@@ -43,7 +27,7 @@ void read_setting(const PackageQuestion& question, const Setting& setting, Setti
   if (trim(text).empty()) return;
   const std::string_view kind = setting.value_name;
   const bool is_path =
-      kind == "DIR" || kind == "SNAPSHOT" || (kind == "FILE" && contains(text, "/"));
+      kind == "DIR" || kind == "SNAPSHOT" || (kind == "FILE" && text.contains('/'));
   for (const std::string& item : split(text, kind == "SNAPSHOT" ? ";" : ""))
     setting.read(settings, is_path ? from_source_dir(question, item) : item, variable);
 }
@@ -60,13 +44,13 @@ std::optional<bool> users_use_ibverbs(const PackageQuestion& question) {
 void read_search_paths(const PackageQuestion& question, BuildContext& build) {
   Strings prefixes = question.list("CMAKE_PREFIX_PATH");
   for (const std::string& root : question.list("CMAKE_FIND_ROOT_PATH"))
-    append(prefixes, {root, root + "/usr"});
+    prefixes.append_range(Strings{root, root + "/usr"});
   for (const std::string& prefix : prefixes)
     build.prefixes.push_back(from_source_dir(question, prefix));
   build.library_dirs = question.list("CMAKE_LIBRARY_PATH");
   build.include_dirs = question.list("CMAKE_INCLUDE_PATH");
   build.ignored_dirs = question.list("CMAKE_IGNORE_PATH");
-  append(build.ignored_dirs, question.list("CMAKE_SYSTEM_IGNORE_PATH"));
+  build.ignored_dirs.append_range(question.list("CMAKE_SYSTEM_IGNORE_PATH"));
   const Strings below =
       split("include lib lib64 lib/" + question.first("CMAKE_LIBRARY_ARCHITECTURE"), " ");
   for (const char* name : {"CMAKE_IGNORE_PREFIX_PATH", "CMAKE_SYSTEM_IGNORE_PREFIX_PATH"}) {
@@ -80,10 +64,10 @@ void read_search_paths(const PackageQuestion& question, BuildContext& build) {
 
 Strings component_names() {
   Strings names;
-  for (const CheckInfo& info : check_table) {
-    if (is_component(info.check)) names.push_back(info.name);
+  for (const Check check : every_check) {
+    if (info_of(check).is_component) names.emplace_back(to_string(check));
   }
-  names.push_back(link_component);
+  names.emplace_back(link_component);
   return names;
 }
 
@@ -93,20 +77,13 @@ Strings package_variables() {
     if (setting.given == Setting::Given::in_cmake) names.push_back(setting.variable());
   }
   Strings more = split(search_variables, " ");
-  for (const ContextVariable& variable : context_variables)
-    append(more, split(variable.names, " "));
-  append(more, gloo_project().variables());
+  for (const Check check : every_check) {
+    for (const char* variables : info_of(check).cmake_variables)
+      more.append_range(split(variables, " "));
+  }
+  more.append_range(gloo_project().variables());
   for (const std::string& name : more) add_once(names, name);
   return names;
-}
-
-std::string PackageQuestion::first(std::string_view names) const {
-  for (const std::string& name : split(names, " ")) {
-    const auto found = values.find(name);
-    if (found != values.end() && !found->second.empty() && !ends_with(found->second, "-NOTFOUND"))
-      return found->second;
-  }
-  return {};
 }
 
 Strings PackageQuestion::components() const {
@@ -119,21 +96,23 @@ Strings PackageQuestion::components() const {
 
 bool PackageQuestion::only_links() const {
   const Strings asked = components();
-  for (const CheckInfo& info : check_table) {
-    const bool is_about_transport =
-        info.subject == CheckInfo::Subject::machine || info.role == CheckInfo::Role::if_requested;
-    if (is_about_transport && has(asked, std::string(info.name))) return false;
+  for (const Check check : every_check) {
+    const bool is_about_transport = info_of(check).judge_machine != nullptr ||
+                                    info_of(check).role == CheckInfo::Role::if_requested;
+    if (is_about_transport && std::ranges::contains(asked, std::string(to_string(check))))
+      return false;
   }
   const std::string link = link_component;
-  return (has(list("required"), link) || has(list("optional"), link)) &&
-         !has(asked, std::string(transport_mark));
+  return (std::ranges::contains(list("required"), link) ||
+          std::ranges::contains(list("optional"), link)) &&
+         !std::ranges::contains(asked, std::string(transport_mark));
 }
 
 Strings PackageQuestion::memory(const Report& report) const {
   Strings names = components();
   // A required companion has a say in which libibverbs is chosen, so it must stay required.
   for (const auto& [check, part] : report.companions) {
-    if (has(list("required"), std::string(to_string(check))))
+    if (std::ranges::contains(list("required"), std::string(to_string(check))))
       add_once(names, still_required(check));
   }
   if (!only_links()) add_once(names, transport_mark);
@@ -145,14 +124,15 @@ Settings PackageQuestion::settings() const {
   for (const Setting& setting : setting_table()) {
     if (setting.given == Setting::Given::in_cmake) read_setting(*this, setting, settings);
   }
-  for (const CheckInfo& info : check_table) {
+  for (const Check check : every_check) {
     const auto is_in = [&](const Strings& names) {
-      return has(names, std::string(info.name)) ||
-             (info.check == Check::build && has(names, std::string(link_component)));
+      return std::ranges::contains(names, std::string(to_string(check))) ||
+             (check == Check::build && std::ranges::contains(names, std::string(link_component)));
     };
-    if (!is_component(info.check) || !is_in(components())) continue;
-    const bool required = is_in(list("required")) || has(components(), still_required(info.check));
-    (required ? settings.require : settings.with).push_back(info.check);
+    if (!info_of(check).is_component || !is_in(components())) continue;
+    const bool required =
+        is_in(list("required")) || std::ranges::contains(components(), still_required(check));
+    (required ? settings.require : settings.with).push_back(check);
   }
   settings.purpose = Purpose::configure;
   settings.traffic_program = first("traffic_program");
@@ -164,15 +144,14 @@ Settings PackageQuestion::settings() const {
   if (settings.compiler.empty()) {
     settings.compiler = first("compiler");
     build.compiler_flags = split_words(first("flags"));
-    append(build.compiler_flags, list("flag_list"));
+    build.compiler_flags.append_range(list("flag_list"));
   }
   build.is_cmake = true;
   build.link_only = only_links();
   build.cross_compiling = parse_switch(first("CMAKE_CROSSCOMPILING")).value_or(false);
   if (!build.link_only) build.use_ibverbs = users_use_ibverbs(*this);
   build.proof_dir = first("proof_dir");
-  for (const ContextVariable& variable : context_variables)
-    build.*variable.field = first(variable.names);
+  settings.cmake.values = values;
   read_search_paths(*this, build);
   return settings;
 }

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "ibdetect/report.h"
-#include "model/checks.h"
+#include "model/check.h"
 #include "model/settings.h"
 
 // What one find_package(IBDetect) asks, and the settings that follow from it.
@@ -15,25 +15,17 @@ inline constexpr const char* link_component = "link";
 /// In the memory of a call that asked for the verdict on the transport.
 inline constexpr const char* transport_mark = "<transport>";
 
-/// `fabric` is about one launch, so a build cannot ask for it.
-constexpr bool is_component(Check check) { return check != Check::fabric; }
 Strings component_names();
 
 /// Every CMake variable that the package passes on.
 Strings package_variables();
 
-struct PackageQuestion {
-  /// The caller's own values of package_variables(), and the keys that the package adds:
-  ///   required, optional   the components of this call
-  ///   earlier              memory() of the call before it, in this directory or above
-  ///   compiler, flags, flag_list   the project's compiler, and its flags as text and as a list
-  ///   traffic_program, proof_dir   as in Options
-  std::map<std::string, std::string> values;
-
-  /// The first value that one of the space-separated names has, or an empty string.
-  [[nodiscard]] std::string first(std::string_view names) const;
-  [[nodiscard]] Strings list(const char* name) const { return split(first(name), ";"); }
-
+/// It holds the caller's own values of package_variables(), and the keys that the package adds:
+///   required, optional   the components of this call
+///   earlier              memory() of the call before it, in this directory or above
+///   compiler, flags, flag_list   the project's compiler, and its flags as text and as a list
+///   traffic_program, proof_dir   as in Options
+struct PackageQuestion : CMakeVariables {
   /// The components of this call and of the earlier ones. They stay asked for, so that
   /// IBDetect::config never loses a definition.
   [[nodiscard]] Strings components() const;

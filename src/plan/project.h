@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "checks/backend/backend.h"
 #include "model/examination.h"
-#include "model/features.h"
 
 namespace ibdetect {
 

@@ -31,8 +31,8 @@ std::string findcuda_root(const Examination& seen, Feature feature);
 /// then takes the root's own, which in conda cannot compile. Empty where the root's own is right.
 std::string root_that_keeps_nvcc(const Examination& seen, Feature feature);
 std::string host_compiler(const Examination& seen, Feature feature);
-std::string hip_clang(const Examination& seen, Feature feature);
-std::string hip_clang_dir(const Examination& seen, Feature feature);
+std::string language_compiler(const Examination& seen, Feature feature);
+std::string language_compiler_dir(const Examination& seen, Feature feature);
 
 // A backend's architectures, in each project's spelling.
 std::string architectures(const Examination& seen, Feature feature);        ///< 80-real;90

@@ -1,5 +1,8 @@
 #include "plan/projects.h"
 
+#include "checks/cuda/cuda.h"
+#include "checks/ipu/ipu.h"
+#include "checks/rocm/rocm.h"
 #include "ibdetect/detect.h"
 #include "plan/project_facts.h"
 
@@ -35,7 +38,7 @@ std::initializer_list<Project> known_projects() {
       {"USE_CUFILE", cufile},
       {"USE_ROCM", rocm},
       {"ROCM_PATH", rocm, value, fact::root},
-      {"HIP_CLANG_PATH", rocm, value, fact::hip_clang_dir},
+      {"HIP_CLANG_PATH", rocm, value, fact::language_compiler_dir},
       {"PYTORCH_ROCM_ARCH", rocm, value, fact::architectures},
     }, /*needs=*/{
       {cuda, "12.6"}, {matching_nvcc}, {cudart}, {cublas}, {cufft}, {curand}, {cusolver},
@@ -89,7 +92,7 @@ std::initializer_list<Project> known_projects() {
       {"NCCL_LIBRARY", nccl, value, fact::library},
       {"FF_GPU_BACKEND", rocm, choice, nullptr, "hip_rocm"},
       {"ROCM_PATH", rocm, value, fact::root},
-      {"CMAKE_HIP_COMPILER", rocm, value, fact::hip_clang},
+      {"CMAKE_HIP_COMPILER", rocm, value, fact::language_compiler},
       {"CMAKE_HIP_ARCHITECTURES", rocm, value, fact::architectures},
       {"FF_HIP_ARCH", rocm, value, fact::comma_architectures},
       {"FF_USE_NCCL", rccl, value, nullptr, "ON"},

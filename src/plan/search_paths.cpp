@@ -1,4 +1,5 @@
 // The facts that lead a project's own searches, where it cannot be given the files themselves.
+#include "checks/build/facts.h"
 #include "plan/project_facts.h"
 #include "support/path.h"
 
@@ -7,8 +8,8 @@ namespace {
 
 /// Whether CMake's own search could come upon another libibverbs than the one that we proved.
 bool has_rival(const Examination& seen) {
-  const auto& candidates = seen.facts.build.candidates;
-  return any_passes(candidates, [&](const Candidate& candidate) {
+  const auto& candidates = seen.facts.get<BuildFacts>().candidates;
+  return std::ranges::any_of(candidates, [&](const Candidate& candidate) {
     return candidate.source == Source::given_root ||
            (candidate.is_library() && candidate.library != library(seen, feature::infiniband));
   });
@@ -76,11 +77,11 @@ std::string root_that_keeps_nvcc(const Examination& seen, Feature feature) {
 }
 
 std::string host_compiler(const Examination& seen, Feature feature) {
-  return seen.facts.toolkits.at(feature.check).host_compiler_path;
+  return toolkit_of(seen.facts, feature.check).host_compiler_path;
 }
 
-std::string hip_clang_dir(const Examination& seen, Feature feature) {
-  const std::string clang = hip_clang(seen, feature);
+std::string language_compiler_dir(const Examination& seen, Feature feature) {
+  const std::string clang = language_compiler(seen, feature);
   return clang.empty() ? "" : parent_of(clang);
 }
 

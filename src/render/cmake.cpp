@@ -7,7 +7,7 @@ class CMakeScript {
  public:
   void set(const std::string& name, const std::string& value) {
     std::string fence = "=";
-    while (contains(value + "]", "]" + fence + "]")) fence += "=";
+    while ((value + "]").contains("]" + fence + "]")) fence += "=";
     // CMake drops the line break that follows an opening bracket, and only that one.
     text_ += "set(" + name + " [" + fence + "[\n" + value + "]" + fence + "])\n";
   }
@@ -54,7 +54,7 @@ std::string render_cmake(const Report& report, const PackagePlan& plan) {
   script.set_truth("is_about_transport", plan.is_about_transport);
   script.set_prose("status", status, "; ");
   const auto with_trouble = [&](Strings lines, PackagePlan::Trouble trouble) {
-    if (plan.trouble == trouble) append(lines, explain_trouble(report));
+    if (plan.trouble == trouble) lines.append_range(explain_trouble(report));
     return lines;
   };
   script.set_prose("warning", with_trouble(plan.warnings, PackagePlan::Trouble::warns));

@@ -1,3 +1,4 @@
+#include "checks/backend/backend.h"
 #include "render/json_support.h"
 #include "render/render.h"
 
@@ -51,7 +52,7 @@ Json backend_json(Check check, const Backend& backend) {
                  {"compiler", text_or_null(backend.compiler)},
                  {"parts", parts},
                  {"devices", array_of(backend.devices, accelerator_json)}};
-  if (check == Check::ipu) {
+  if (!backend_info(check).is_for_gpus) {
     result["access"] = text_or_null(backend.ipu_access);
     result["pytorch_needed"] = text_or_null(backend.pytorch_needed);
   } else {
@@ -101,11 +102,11 @@ std::string render_json(const Report& report) {
                         {"has_ibverbs", gloo->has_ibverbs},
                         {"has_unbound_buffers", gloo->has_unbound_buffers}};
   }
-  if (report.checks.count(Check::fabric) != 0) document["nodes_at_fault"] = report.nodes_at_fault;
+  if (report.checks.contains(Check::fabric)) document["nodes_at_fault"] = report.nodes_at_fault;
   document["backends"] = Json::object();
   for (const auto& [check, backend] : report.backends)
     document["backends"][to_string(check)] = backend_json(check, backend);
-  if (report.checks.count(Check::gpudirect) != 0)
+  if (report.checks.contains(Check::gpudirect))
     document["gpudirect"] = array_of(report.gpudirect, route_json);
   document["findings"] = array_of(report.findings, finding_json);
   return dump(document);

@@ -5,7 +5,6 @@
 #include "ibdetect/report.h"
 #include "plan/build_package.h"
 #include "plan/build_plan.h"
-#include "plan/job_plan.h"
 #include "support/text.h"
 
 // One function for each output format. None of them prints, decides or looks at the machine.
@@ -16,15 +15,11 @@ struct TextStyle {
   bool verbose = false;
 };
 
-/// eval discards our exit status and takes that of the last line, so this is how `env` fails.
-inline constexpr const char* failing_script = "false\n";
-
 std::string render_text(const Report& report, const TextStyle& style);
 std::string render_json(const Report& report);
 std::string render_junit(const Report& report);
 std::string render_github(const Report& report);
 std::string render_cmake(const Report& report, const PackagePlan& plan);
-std::string render_env(const JobPlan& plan);
 std::string render_flags(const BuildPlan& plan);
 
 // Wording that the formats share. All of it is printable.

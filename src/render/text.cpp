@@ -1,4 +1,5 @@
-#include "model/checks.h"
+#include "checks/verdict.h"
+#include "model/check.h"
 #include "render/render.h"
 
 namespace ibdetect {
@@ -27,8 +28,8 @@ bool is_uneventful(const Report& report) {
   const auto is_note = [](const Finding& finding) { return finding.severity == Severity::info; };
   const auto is_standard = [](const auto& entry) { return info_of(entry.first).is_standard(); };
   return !report.enabled && report.requirements_met && report.outcome == Status::fail &&
-         report.devices.empty() && all_pass(report.checks, is_standard) &&
-         all_pass(report.findings, is_note);
+         report.devices.empty() && std::ranges::all_of(report.checks, is_standard) &&
+         std::ranges::all_of(report.findings, is_note);
 }
 
 std::string uneventful_advice(const Report& report) {
@@ -96,7 +97,7 @@ std::string backend_lines(const Report& report) {
       add_once(models,
                device.name + (device.architecture.empty() ? "" : " (" + device.architecture + ")"));
     }
-    append(facts, models);
+    facts.append_range(models);
     if (!facts.empty()) rows.push_back({to_string(check), join(facts, ", ")});
   }
   return rows.empty() ? "" : "\n" + format_table(rows);

@@ -1,4 +1,5 @@
-#include "model/checks.h"
+#include "checks/verdict.h"
+#include "model/check.h"
 #include "render/render.h"
 
 namespace ibdetect {

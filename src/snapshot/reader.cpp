@@ -20,7 +20,7 @@ constexpr std::size_t most_entries = 500'000;
 
 template <class Names>
 std::optional<std::size_t> index_in(const Names& names, std::string_view name) {
-  const auto found = std::find(names.begin(), names.end(), name);
+  const auto found = std::ranges::find(names, name);
   if (found == names.end()) return std::nullopt;
   return static_cast<std::size_t>(found - names.begin());
 }
@@ -113,7 +113,7 @@ class SnapshotEvents {
                           const json::exception& error) {
     const std::string_view what = error.what();
     const bool cut =
-        contains(what, "unexpected end of input") || contains(what, "missing closing quote");
+        what.contains("unexpected end of input") || what.contains("missing closing quote");
     throw Error(cut ? "it is truncated: the JSON ends early"
                     : "it is not valid JSON: " +
                           excerpt(after(what.substr(0, what.find("; last read")), "] ")));
@@ -149,11 +149,11 @@ class SnapshotEvents {
     const auto separates = [](char c) { return c == '\n' || c == ':' || c == ';'; };
     for (const auto& entry : recording_.answers_to(Query::env)) {
       const std::string& text = entry.second.text;
-      count_entries(static_cast<std::size_t>(std::count_if(text.begin(), text.end(), separates)));
+      count_entries(static_cast<std::size_t>(std::ranges::count_if(text, separates)));
     }
     for (const auto& entry : recording_.answers_to(Query::list)) {
       const std::string& text = entry.second.text;
-      count_entries(static_cast<std::size_t>(std::count(text.begin(), text.end(), '\n')));
+      count_entries(static_cast<std::size_t>(std::ranges::count(text, '\n')));
     }
   }
 
@@ -214,7 +214,7 @@ class SnapshotEvents {
 std::string read_whole(const std::string& path) {
   // Without O_NONBLOCK, opening a FIFO that has no writer would never return.
   const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
-  struct stat info {};
+  struct stat info{};
   if (!file.is_open() || ::fstat(file.get(), &info) != 0) throw Error(error_text(errno));
   ::fcntl(file.get(), F_SETFL, 0);
   std::string text;
@@ -236,7 +236,7 @@ std::string read_whole(const std::string& path) {
 
 Recording parse_snapshot(const std::string& text) {
   if (trim(text).empty()) throw Error("it is empty");
-  if (starts_with(text, "\xff\xfe") || starts_with(text, "\xfe\xff")) {
+  if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) {
     throw Error("it is saved as UTF-16; save it as UTF-8");
   }
   Recording recording;

@@ -2,16 +2,16 @@
 
 #include <exception>
 
+#include "checks/verdict.h"
 #include "detect/examine.h"
 #include "detect/gather.h"
+#include "detect/snapshots.h"
 #include "host/live_host.h"
 #include "ibdetect/detect.h"
 #include "snapshot/file.h"
-#include "snapshot/machines.h"
+#include "snapshot/parallel.h"
 #include "snapshot/recorded_settings.h"
-#include "support/parallel.h"
 #include "support/path.h"
-#include "verdict/verdict.h"
 
 namespace ibdetect {
 namespace {
@@ -48,7 +48,7 @@ Strings snapshot_paths(const Strings& paths) {
     }
     const std::size_t before = files.size();
     for (const std::string& name : host.list(path)) {
-      if (ends_with(lower(name), ".json") && name[0] != '.') files.push_back(join_path(path, name));
+      if (lower(name).ends_with(".json") && name[0] != '.') files.push_back(join_path(path, name));
     }
     if (files.size() == before)
       throw Error(path + ": the folder holds no readable *.json snapshot");
@@ -100,13 +100,13 @@ Examination examine_for_targets(LiveHost& host, const Settings& settings) {
   const auto examine_one = [&](std::size_t at, const Recording& recording) {
     targets[at] = examine_target(recording, files[at], settings);
   };
-  Examination seen{settings, {}, {}};
+  Facts facts;
   // The snapshots are read while the compiler runs. An error in one of them is told first.
   std::array<std::exception_ptr, 2> failures;
   in_parallel(failures.size(), [&](std::size_t task) {
     try {
       if (task == 1) {
-        seen.facts = gather(host, settings, Hardware::never);
+        facts = gather(host, settings, Hardware::never);
         return;
       }
       for (const std::string& error : read_snapshots(files, examine_one)) {
@@ -120,9 +120,8 @@ Examination examine_for_targets(LiveHost& host, const Settings& settings) {
   for (const std::exception_ptr& failure : failures) {
     if (failure) std::rethrow_exception(failure);
   }
-  seen.facts.machines = std::move(targets);
-  judge(seen.facts, settings, seen.report);
-  return seen;
+  facts.machines = std::move(targets);
+  return judge(settings, std::move(facts));
 }
 
 }  // namespace ibdetect

@@ -5,8 +5,8 @@
 namespace ibdetect {
 
 std::string join_path(std::string_view directory, std::string_view name) {
-  if (ends_with(directory, "/")) directory.remove_suffix(1);
-  if (starts_with(name, "/")) name.remove_prefix(1);
+  if (directory.ends_with('/')) directory.remove_suffix(1);
+  if (name.starts_with('/')) name.remove_prefix(1);
   return std::string(directory).append("/").append(name);
 }
 
@@ -27,14 +27,14 @@ std::string tidy_path(std::string_view path) {
 }
 
 bool is_within(std::string_view path, std::string_view directory) {
-  return path == directory || starts_with(path, join_path(directory, ""));
+  return path == directory || path.starts_with(join_path(directory, ""));
 }
 
 std::string prefix_of(std::string_view library_dir) {
   const std::string name = name_of(library_dir);
   std::string parent = parent_of(library_dir);
   if (name == "lib" || name == "lib64" || name == "lib32") return parent;
-  return name_of(parent) == "lib" && contains(name, "-linux") ? parent_of(parent) : std::string();
+  return name_of(parent) == "lib" && name.contains("-linux") ? parent_of(parent) : std::string();
 }
 
 bool is_system_library(std::string_view path) {
@@ -45,9 +45,8 @@ bool is_system_library(std::string_view path) {
 bool cmake_can_carry(std::string_view path) {
   // Make and Ninja stumble over | : $( and a tab, and the linker's run path over , and :.
   constexpr std::string_view barred(";,:|\\\t\n\r\0", 9);
-  return path.find_first_of(barred) == std::string_view::npos && !contains(path, "$<") &&
-         !contains(path, "$(") &&
-         std::count(path.begin(), path.end(), '[') == std::count(path.begin(), path.end(), ']');
+  return path.find_first_of(barred) == std::string_view::npos && !path.contains("$<") &&
+         !path.contains("$(") && std::ranges::count(path, '[') == std::ranges::count(path, ']');
 }
 
 }  // namespace ibdetect

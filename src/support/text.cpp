@@ -19,11 +19,7 @@ bool is_blank(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
 }  // namespace
 
 void add_once(Strings& items, const std::string& item) {
-  if (!has(items, item)) items.push_back(item);
-}
-
-void append(Strings& items, const Strings& more) {
-  for (const std::string& item : more) items.push_back(item);
+  if (!std::ranges::contains(items, item)) items.push_back(item);
 }
 
 std::string or_else(const std::string& text, const std::string& otherwise) {
@@ -109,7 +105,7 @@ std::string excerpt(std::string_view text) {
 
 std::optional<std::uint64_t> leading_number(std::string_view text) {
   text = trim(text);
-  const bool hex = starts_with(text, "0x");
+  const bool hex = text.starts_with("0x");
   if (hex) text.remove_prefix(2);
   std::uint64_t value = 0;
   const auto parsed = std::from_chars(text.data(), text.data() + text.size(), value, hex ? 16 : 10);
@@ -128,7 +124,7 @@ std::optional<double> leading_decimal(std::string_view text) {
   const auto whole = leading_int(take_digits(text));
   if (!whole) return std::nullopt;
   double value = *whole;
-  if (starts_with(text, ".")) {
+  if (text.starts_with('.')) {
     text.remove_prefix(1);
     const std::string_view fraction = take_digits(text).substr(0, 9);
     double scale = 1;
@@ -145,7 +141,7 @@ std::string first_version(std::string_view text) {
       text.remove_prefix(1);
       version.append(".").append(take_digits(text));
     }
-    if (contains(version, ".")) return version;
+    if (version.contains('.')) return version;
     if (!text.empty()) text.remove_prefix(1);
   }
   return {};
@@ -171,8 +167,8 @@ bool natural_less(std::string_view left, std::string_view right) {
     if (is_digit(left[0]) && is_digit(right[0])) {
       std::string_view a = take_digits(left);
       std::string_view b = take_digits(right);
-      while (starts_with(a, "0")) a.remove_prefix(1);
-      while (starts_with(b, "0")) b.remove_prefix(1);
+      while (a.starts_with('0')) a.remove_prefix(1);
+      while (b.starts_with('0')) b.remove_prefix(1);
       if (a != b) return a.size() != b.size() ? a.size() < b.size() : a < b;
     } else if (left[0] != right[0]) {
       return left[0] < right[0];
@@ -184,7 +180,7 @@ bool natural_less(std::string_view left, std::string_view right) {
   return left.empty() && right.empty() ? tie_break : left.empty();
 }
 
-void sort_naturally(Strings& items) { std::sort(items.begin(), items.end(), natural_less); }
+void sort_naturally(Strings& items) { std::ranges::sort(items, natural_less); }
 
 Strings split_words(std::string_view text) {
   Strings words;
@@ -216,8 +212,8 @@ std::string shell_quote(std::string_view text) {
 }
 
 std::string shell_word(std::string_view text) {
-  const bool plain = !text.empty() && all_pass(text, [](char c) {
-    return is_letter(c) || is_digit(c) || contains("_-+./:,=@", {&c, 1});
+  const bool plain = !text.empty() && std::ranges::all_of(text, [](char c) {
+    return is_letter(c) || is_digit(c) || std::string_view("_-+./:,=@").contains({&c, 1});
   });
   return plain ? std::string(text) : shell_quote(text);
 }

@@ -7,27 +7,15 @@
 #include <string_view>
 #include <vector>
 
-#include "support/lists.h"
-
 // Text helpers. None of them depends on the locale.
 namespace ibdetect {
 
 using Strings = std::vector<std::string>;
 
-inline bool starts_with(std::string_view text, std::string_view prefix) {
-  return text.substr(0, prefix.size()) == prefix;
-}
-inline bool ends_with(std::string_view text, std::string_view suffix) {
-  return text.size() >= suffix.size() && text.substr(text.size() - suffix.size()) == suffix;
-}
-inline bool contains(std::string_view text, std::string_view part) {
-  return text.find(part) != std::string_view::npos;
-}
 inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
 inline bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
 
 void add_once(Strings& items, const std::string& item);
-void append(Strings& items, const Strings& more);
 /// `text`, or `otherwise` when that is empty.
 std::string or_else(const std::string& text, const std::string& otherwise);
 

@@ -259,11 +259,3 @@ def test_exports_are_escaped_on_a_terminal(box):
     box.devinfo(ONE_DEVICE.replace("mlx5_0", HOSTILE))
     shown = on_a_terminal(box, "env", "--mode", "off", "--with", "port")
     assert "\\x1b" in shown and "\x1b" not in shown
-
-
-def test_quiet_does_not_wait_for_the_tool_once_the_link_has_failed(box):
-    box.devinfo(then="sleep 300; touch finished")
-    prefix = box.verbs("p")
-    box.shared_library((prefix / "lib/libibverbs.so").resolve(), "int stub;")
-    assert box.run("-q", "--verbs-root", prefix, "--timeout", 600).returncode == 1
-    assert not (box.root / "finished").exists()

@@ -7,11 +7,11 @@
 #include "host/files.h"
 #include "ibdetect/detect.h"
 #include "machine_text.h"
-#include "plan/plan.h"
 #include "properties.h"
 #include "render/render.h"
 #include "snapshot/file.h"
-#include "snapshot/record.h"
+#include "snapshot/record/record.h"
+#include "snapshot/record/variables.h"
 #include "snapshot/replay.h"
 
 namespace ibdetect::fuzz {
@@ -121,7 +121,7 @@ void fuzz_devinfo(std::string_view input) {
   const Status device = report.status(Check::device);
   require(run.ending == Ending::exited || device != Status::fail,
           "a tool that did not finish never means that there is no device");
-  require(device != Status::pass || contains(run.out, "hca_id"), "no device is made up");
+  require(device != Status::pass || run.out.contains("hca_id"), "no device is made up");
   settings.stop_early = true;
   require(examine(machine, settings).report.outcome == report.outcome,
           "--quiet gives the same outcome");

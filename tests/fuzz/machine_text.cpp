@@ -48,7 +48,7 @@ void apply_section(FakeMachine& machine, const std::string& name, std::string_vi
     case '%': machine.facts[rest] = body; return;
     default: break;
   }
-  if (contains(name, "/bin/")) machine.add_program(name, "");
+  if (name.contains("/bin/")) machine.add_program(name, "");
   machine.files[name] = body;
 }
 

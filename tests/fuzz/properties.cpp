@@ -3,8 +3,8 @@
 #include <nlohmann/json.hpp>
 #include <stdexcept>
 
+#include "cluster/text.h"
 #include "plan/projects.h"
-#include "render/comparison.h"
 #include "render/render.h"
 
 namespace ibdetect::fuzz {
@@ -28,7 +28,7 @@ void require_clean(const std::string& text, const std::string& format) {
 }
 
 bool take(std::string_view& text, std::string_view prefix) {
-  const bool found = starts_with(text, prefix);
+  const bool found = text.starts_with(prefix);
   if (found) text.remove_prefix(prefix.size());
   return found;
 }
@@ -97,13 +97,13 @@ void require_json(const Report& report) {
 void require_junit(const Report& report) {
   const std::string text = render_junit(report);
   require_clean(text, "JUnit");
-  require(!contains(text, "\xef\xbf\xbe") && !contains(text, "\xef\xbf\xbf"),
+  require(!text.contains("\xef\xbf\xbe") && !text.contains("\xef\xbf\xbf"),
           "JUnit has neither U+FFFE nor U+FFFF, which XML forbids", text);
   // The prologue and two outer elements, then two elements for each case.
   const auto tags = 5 + 4 * leading_int(after(text, " tests=\"")).value_or(0);
-  require(std::count(text.begin(), text.end(), '<') == tags, "JUnit has only its own tags", text);
+  require(std::ranges::count(text, '<') == tags, "JUnit has only its own tags", text);
   require(
-      (contains(text, "<failure") || contains(text, "<error")) == (report.outcome != Status::pass),
+      (text.contains("<failure") || text.contains("<error")) == (report.outcome != Status::pass),
       "JUnit agrees with the exit status", text);
 }
 
@@ -111,8 +111,8 @@ void require_github(const Report& report) {
   const std::string text = render_github(report);
   require_clean(text, "an annotation");
   for (const std::string& line : split(text, "\n"))
-    require(contains(line, " title=ib-detect "), "each line is an annotation of ours", line);
-  require(contains("\n" + text, "\n::error ") == (report.outcome != Status::pass),
+    require(line.contains(" title=ib-detect "), "each line is an annotation of ours", line);
+  require(("\n" + text).contains("\n::error ") == (report.outcome != Status::pass),
           "the annotations agree with the exit status", text);
 }
 
@@ -131,7 +131,7 @@ void require_env(const Report& report, const std::string& script) {
   }
   require(rest == (report.requirements_met ? "" : "false\n"), "env only exports", script);
   std::string device = report.selected ? report.selected->device : "";
-  device.erase(std::remove(device.begin(), device.end(), '\0'), device.end());
+  std::erase(device, '\0');
   require(values.at("IBDETECT_SELECTED_DEVICE") == device, "env names the selection", script);
 }
 

@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "backend_fixture.h"
+#include "job/plan.h"
 #include "render/render.h"
 
 namespace ibdetect {
@@ -60,7 +61,8 @@ TEST_F(Backends, WhatAFailedCopyLeavesIsNoRuntimeLibrary) {
       machine.files[library] = content;
       const Report report = machine.report_with(check);
       EXPECT_EQ(report.backends.at(check).found, found) << library << ": " << content;
-      EXPECT_EQ(has(codes_of(report), "toolkit-broken"), !found) << library << ": " << content;
+      EXPECT_EQ(std::ranges::contains(codes_of(report), "toolkit-broken"), !found)
+          << library << ": " << content;
     }
   };
   for (const char* content : {"", "\177ELF", "libcudart.so.12.4.127", "version https://git-lfs"}) {

@@ -1,6 +1,7 @@
 // The switches that each project gets. docs/backends.md says which were tried on the real project.
 #include "backend_fixture.h"
-#include "model/features.h"
+#include "checks/cuda/cuda.h"
+#include "checks/rocm/rocm.h"
 
 namespace ibdetect {
 namespace {
@@ -52,13 +53,14 @@ class Switches : public Backends {
   std::string takers(Check backend) {
     Strings names;
     for (const Project& project : known_projects()) {
-      if (has(plan(project.name).features_on, Feature{backend})) names.emplace_back(project.name);
+      if (std::ranges::contains(plan(project.name).features_on, Feature{backend}))
+        names.emplace_back(project.name);
     }
     return join(names, " ");
   }
   std::string messages(const std::string& project) {
     BuildPlan made = plan(project);
-    append(made.remarks, made.warnings);
+    made.remarks.append_range(made.warnings);
     return join(made.remarks, "\n");
   }
 

@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "render/comparison.h"
+#include "cluster/text.h"
 
 namespace ibdetect {
 namespace {
@@ -18,7 +18,7 @@ Endpoint roce(const std::string& text) {
   endpoint.link_layer = LinkLayer::ethernet;
   endpoint.version = RoceVersion::v2;
   endpoint.address = parse_address(split(words.at(1), "/").at(0));
-  if (contains(words[1], "/")) endpoint.subnet = parse_subnet(words[1]);
+  if (words[1].contains('/')) endpoint.subnet = parse_subnet(words[1]);
   endpoint.has_gateway = words.size() > 2;
   return endpoint;
 }
@@ -30,11 +30,11 @@ class Cluster : public testing::Test {
     NetworkNode& node = nodes.emplace_back();
     node.name = node.identity = "n" + std::to_string(nodes.size());
     for (const std::string& entry : entries) {
-      const bool is_down = ends_with(entry, " down");
+      const bool is_down = entry.ends_with(" down");
       const std::string port = split(entry, " ").at(0) + ":1";
       if (!is_down) node.offered.push_back(roce(entry));
       const auto is_known = [&](const PortStatus& known) { return known.name == port; };
-      if (std::none_of(node.ports.begin(), node.ports.end(), is_known))
+      if (std::ranges::none_of(node.ports, is_known))
         node.ports.push_back({port, is_down ? "is down" : ""});
     }
     return node;

@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
+#include "checks/device/devinfo.h"
 #include "fake_machine.h"
-#include "probe/devinfo.h"
 
 namespace ibdetect {
 namespace {

@@ -212,7 +212,7 @@ TEST(AgreementProperty, OffersJustTheKindsThatAllNodesHaveInAnyOrderOfNodes) {
   for (int i = 0; i < 2000; ++i) {
     Nodes nodes = random_nodes(random);
     const auto expected = common(nodes, describe_kind);
-    std::shuffle(nodes.begin(), nodes.end(), random);
+    std::ranges::shuffle(nodes, random);
     std::set<std::string> offered;
     for (const Network& network : rank_networks(nodes)) {
       std::set<std::string> kinds;

@@ -1,7 +1,7 @@
 #include "fake_machine.h"
 
 #include "detect/examine.h"
-#include "plan/plan.h"
+#include "snapshot/record/variables.h"
 #include "snapshot/recorded_settings.h"
 #include "support/path.h"
 
@@ -70,7 +70,7 @@ void FakeMachine::add_pci_device(const std::string& path, const std::string& ven
 void FakeMachine::remove(const std::string& prefix) {
   for (auto* entries : {&files, &links}) {
     for (auto entry = entries->begin(); entry != entries->end();) {
-      entry = starts_with(entry->first, prefix) ? entries->erase(entry) : std::next(entry);
+      entry = entry->first.starts_with(prefix) ? entries->erase(entry) : std::next(entry);
     }
   }
 }
@@ -88,24 +88,24 @@ Strings FakeMachine::children(const std::string& dir) const {
   Strings names;
   for (const auto* entries : {&files, &links}) {
     for (auto entry = entries->lower_bound(dir + "/");
-         entry != entries->end() && starts_with(entry->first, dir + "/"); ++entry) {
+         entry != entries->end() && entry->first.starts_with(dir + "/"); ++entry) {
       const Strings below = split(entry->first.substr(dir.size()), "/");
       if (!below.empty()) add_once(names, below[0]);
     }
   }
-  std::sort(names.begin(), names.end(), natural_less);
+  std::ranges::sort(names, natural_less);
   return names;
 }
 
 Answer FakeMachine::about_path(Query query, const std::string& subject) const {
   const std::string path = resolve(subject);
-  if (denied.count(path) != 0 && query != Query::kind) return {Outcome::denied, {}};
+  if (denied.contains(path) && query != Query::kind) return {Outcome::denied, {}};
   Answer file = look_up(files, path);
   if (query == Query::head) file.text = file.text.substr(0, 20);
   if (query != Query::kind && query != Query::real_path) return file;
   if (!file.ok() && children(path).empty()) return file;
   if (query == Query::real_path) return {Outcome::ok, path};
-  return {Outcome::ok, !file.ok() ? "dir" : programs.count(path) != 0 ? "program" : "file"};
+  return {Outcome::ok, !file.ok() ? "dir" : programs.contains(path) ? "program" : "file"};
 }
 
 Answer FakeMachine::answer(Query query, const std::string& subject) {
@@ -118,9 +118,9 @@ Answer FakeMachine::answer(Query query, const std::string& subject) {
     case Query::link:
       return look_up(links, join_path(resolve(parent_of(subject)), name_of(subject)));
     case Query::list:
-      if (denied.count(parent_of(subject)) != 0) return {Outcome::denied, {}};
+      if (denied.contains(parent_of(subject))) return {Outcome::denied, {}};
       for (const std::string& name : children(resolve(parent_of(subject)))) {
-        if (starts_with(name, replace_all(name_of(subject), "*", ""))) kept.push_back(name);
+        if (name.starts_with(replace_all(name_of(subject), "*", ""))) kept.push_back(name);
       }
       return {Outcome::ok, join(kept, "\n")};
     case Query::lines:
@@ -131,7 +131,7 @@ Answer FakeMachine::answer(Query query, const std::string& subject) {
   const Strings needles = split(subject.substr(0, subject.find(' ')), "|");
   if (query == Query::lines) return {file.outcome, lines_holding(file.text, needles)};
   for (const std::string& needle : needles) {
-    if (contains(file.text, needle)) kept.push_back(needle);
+    if (file.text.contains(needle)) kept.push_back(needle);
   }
   return {file.outcome, join(kept, "\n")};
 }
@@ -159,8 +159,8 @@ Report FakeMachine::report_with(Check check) {
 std::string lines_holding(std::string_view text, const Strings& needles) {
   std::string kept;
   for (const std::string& line : split(text, "\n")) {
-    const auto is_held = [&](const std::string& needle) { return contains(line, needle); };
-    if (std::any_of(needles.begin(), needles.end(), is_held)) kept.append(trim(line)) += '\n';
+    const auto is_held = [&](const std::string& needle) { return line.contains(needle); };
+    if (std::ranges::any_of(needles, is_held)) kept.append(trim(line)) += '\n';
   }
   return kept;
 }

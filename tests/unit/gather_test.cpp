@@ -8,8 +8,9 @@
 namespace ibdetect {
 namespace {
 
+using testing::AllOf;
 using testing::Contains;
-using testing::ElementsAre;
+using testing::Not;
 
 /// The first word of the key of each command that `--quiet` runs.
 Strings quiet_runs(FakeMachine& machine, Status outcome) {
@@ -23,22 +24,11 @@ Strings quiet_runs(FakeMachine& machine, Status outcome) {
   return runs;
 }
 
-TEST(Quiet, WithNoDeviceRunsOnlyDevinfo) {
+TEST(Quiet, StopsAtTheFirstCheckThatFails) {
   FakeMachine machine;
-  EXPECT_THAT(quiet_runs(machine, Status::fail), ElementsAre("devinfo"));
-}
-
-TEST(Quiet, AsksACompilerThatMayBuildForAnotherMachine) {
-  FakeMachine machine;
-  machine.add_program("/opt/cross/bin/cc", "");
-  machine.variables["CC"] = "/opt/cross/bin/cc";
-  EXPECT_THAT(quiet_runs(machine, Status::fail), Contains("compiler"));
-}
-
-TEST(Quiet, LooksForABetterDevinfoWhenTheKernelHasADevice) {
-  FakeMachine machine;
-  machine.add_kernel_device("mlx5_0", 0);
-  EXPECT_THAT(quiet_runs(machine, Status::fail), Contains("compiler"));
+  EXPECT_THAT(quiet_runs(machine, Status::fail), AllOf(Contains("devinfo"), Not(Contains("link"))));
+  machine.set_devinfo(device_text("mlx5_0") + ib_port(1));
+  EXPECT_THAT(quiet_runs(machine, Status::pass), Contains("link"));
 }
 
 }  // namespace

@@ -2,8 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "fake_machine.h"
-#include "model/jobs/proved.h"
-#include "plan/job_plan.h"
+#include "job/plan.h"
 
 namespace ibdetect {
 namespace {
@@ -48,7 +47,7 @@ class Jobs : public testing::Test {
     start();
     Strings values;
     for (const char* name : {variable::transport, variable::device, variable::gid_index})
-      values.push_back(machine.variables.count(name) == 0 ? "-" : machine.variables[name]);
+      values.push_back(!machine.variables.contains(name) ? "-" : machine.variables[name]);
     return join(values, " ");
   }
   void run(const Strings& words) {

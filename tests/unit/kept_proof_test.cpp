@@ -26,10 +26,16 @@ ln -s ../elsewhere/errno.h headers/errno.h
 ln -s ../elsewhere/libgcc_s.so libs/libgcc_s.so
 echo '{ local: *; };' > version-script
 echo -O1 > response-file
-printf '#!/bin/sh\nexec gcc "$@"\n' > bin/wrapped-gcc
-chmod +x bin/wrapped-gcc
+mkdir wrapper
+printf '#!/bin/sh\n. %s/wrapper/settings\nexec cc $extra "$@"\n' "$PWD" > bin/wrapped-cc
+chmod +x bin/wrapped-cc
+cc -x c - -o bin/compiled-wrapper <<END
+#include <unistd.h>
+int main(int count, char **words) { return execv("$PWD/bin/wrapped-cc", words); }
+END
+echo extra= > wrapper/settings
 echo 'int unrelated;' | cc -shared -x c - -Wl,-soname,libnl-3.so.200 -o empty.so
-cp -L "$(command -v as)" bin/as
+cp -L /usr/bin/as tools/as
 # It reads to the end first, or its words would land at random among the compiler's.
 printf '#!/bin/sh\ncat >/dev/null; echo "as: error: spoilt" >&2; exit 1\n' > failing-as
 )sh";
@@ -56,7 +62,7 @@ constexpr std::array<Change, 20> changes = {{
     {"spoil 'p q/lib/libibverbs.so'", "mend 'p q/lib/libibverbs.so'"},
     {"spoil 'p q/lib/libmlx5.so'", "mend 'p q/lib/libmlx5.so'"},
     {"spoil version-script", "mend version-script"},
-    {"cp -p bin/as saved; cat failing-as > bin/as; touch -r saved bin/as", "mend bin/as"},
+    {"cp -p tools/as saved; cat failing-as > tools/as; touch -r saved tools/as", "mend tools/as"},
     {"mv 'p q/include/infiniband/verbs_api.h' moved",
      "mv moved 'p q/include/infiniband/verbs_api.h'"},
     {"bad headers/stdint.h", "rm headers/stdint.h"},
@@ -85,7 +91,8 @@ class CompilerCounter final : public Host {
     return live_.run(command);
   }
   void start(const Command& command) override {
-    if (command.scratch) add_once(compiler_runs, command.key);
+    if (command.scratch && !std::ranges::contains(command.argv, "-###"))
+      add_once(compiler_runs, command.key);
     live_.start(command);
   }
 
@@ -101,7 +108,7 @@ class KeptProof : public testing::Test {
     root = testing::TempDir() + "kept-proof.XXXXXX";
     ASSERT_NE(::mkdtemp(root.data()), nullptr);
     shell(lay_out_machine);
-    set_variable("PATH", root + "/bin:/usr/bin:/bin");
+    set_variable("PATH", root + "/bin:" + LiveHost(0, nullptr).env("PATH"));
     set_variable("CPATH", root + "/absent-headers:" + root + "/headers");
     settings.require = {Check::build};
     settings.with = {Check::mlx5};
@@ -134,7 +141,7 @@ class KeptProof : public testing::Test {
   }
 
   void use_compiler(const std::string& name) const {
-    shell("ln -sf \"$(command -v " + name + ")\" bin/compiler");
+    shell("path=$(command -v " + name + "); ln -sf \"$path\" bin/compiler");
   }
 
   std::string answer(bool keeping) {
@@ -159,7 +166,7 @@ class KeptProof : public testing::Test {
   std::size_t try_changes(unsigned seed) {
     std::mt19937 random(seed);
     std::array order = changes;
-    std::shuffle(order.begin(), order.end(), random);
+    std::ranges::shuffle(order, random);
     const std::string sound = answer(false);
     std::size_t mattered = 0;
     for (const Change& change : order) {
@@ -185,16 +192,13 @@ class KeptProof : public testing::Test {
   std::map<std::string, Answer> earlier_;
 };
 
-TEST_F(KeptProof, EqualsAFreshAnswerAfterEveryChangeWithGcc) {
-  use_compiler("gcc");
+TEST_F(KeptProof, EqualsAFreshAnswerAfterEveryChangeWithAWrappedGcc) {
+  use_compiler("wrapped-cc");
   EXPECT_EQ(try_changes(1), changes.size());
 }
 
 TEST_F(KeptProof, EqualsAFreshAnswerWithClangAndLld) {
-  for (const char* program : {"clang", "ld.lld"}) {
-    if (LiveHost(0, nullptr).find_program(program).empty()) GTEST_SKIP() << "needs " << program;
-  }
-  use_compiler("clang");
+  use_compiler("clang-22");
   settings.build.compiler_flags.emplace_back("-fuse-ld=lld");
   // clang reads neither a specs file nor stdc-predef.h, and needs no assembler. lld does not open
   // the libraries that libibverbs needs.
@@ -211,19 +215,48 @@ TEST_F(KeptProof, FollowsFlagsAndVariables) {
   set_variable("OLDPWD", "/elsewhere");
   EXPECT_EQ(answer(true), last_answer);
   EXPECT_TRUE(compiler_runs.empty());
+  settings.with.clear();
   for (const char* symbol : {"ibv_post_send", "ibv_none"}) {
     settings.verbs_symbols = {symbol};
     const std::string fresh = answer(false);
-    EXPECT_EQ(answer(true), fresh);
+    EXPECT_TRUE(comes_to_need_no_compiler()) << symbol << ": " << join(compiler_runs, "\n");
+    EXPECT_EQ(last_answer, fresh);
   }
   settings.verbs_symbols.clear();
+  ASSERT_TRUE(comes_to_need_no_compiler());
   set_variable("C_INCLUDE_PATH", root + "/spoilt");
   EXPECT_NE(answer(true), last_answer);
 }
 
-TEST_F(KeptProof, IsNotKeptForAWrapperOrAResponseFile) {
-  use_compiler("wrapped-gcc");
-  EXPECT_FALSE(comes_to_need_no_compiler(2));
+TEST_F(KeptProof, FollowsTheSettingsOfACompiledWrapper) {
+  use_compiler("compiled-wrapper");
+  shell("bad spoilt/stdint.h; bad spoilt/forced.h");
+  const std::string sound = answer(false);
+  for (const char* setting : {"extra=-lno-such-library", "export CPATH=$PWD/spoilt",
+                              "extra=\\'-include $PWD/spoilt/forced.h\\'"}) {
+    ASSERT_TRUE(comes_to_need_no_compiler());
+    EXPECT_EQ(last_answer, sound);
+    shell("echo " + std::string(setting) + " > wrapper/settings");
+    const std::string fresh = answer(false);
+    EXPECT_NE(fresh, sound) << setting;
+    EXPECT_EQ(answer(true), fresh) << setting;
+    shell("echo extra= > wrapper/settings");
+  }
+}
+
+TEST_F(KeptProof, DoesWithoutALinkerThatCannotListItsFiles) {
+  use_compiler("gcc");
+  const std::string sound = answer(false);
+  shell(R"sh(cat > tools/ld <<'END'
+#!/bin/sh
+case "$*" in *--dependency-file*) echo "ld: unrecognized option '--dependency-file'" >&2; exit 1; esac
+exec /usr/bin/ld "$@"
+END
+chmod +x tools/ld)sh");
+  EXPECT_EQ(answer(true), sound);
+}
+
+TEST_F(KeptProof, IsNotKeptForAResponseFileOrALinkerThatIsAScript) {
   use_compiler("gcc");
   settings.build.compiler_flags.push_back("@" + root + "/response-file");
   EXPECT_FALSE(comes_to_need_no_compiler(2));
@@ -236,9 +269,9 @@ TEST_F(KeptProof, IsNotKeptForAWrapperOrAResponseFile) {
 TEST_F(KeptProof, ADamagedRecordIsIgnored) {
   use_compiler("gcc");
   for (const char* damage :
-       {"sed -i s/Target:./Target:_/", "truncate -s -1", "truncate -s 0", "truncate -s 2G"}) {
+       {"sed -i s/verbs.h/verbs.H/", "truncate -s -1", "truncate -s 0", "truncate -s 2G"}) {
     ASSERT_TRUE(comes_to_need_no_compiler());
-    shell(damage + std::string(" proof/folder/link-proof"));
+    shell(damage + std::string(" proof/folder/*"));
     EXPECT_EQ(answer(true), last_answer) << damage;
     EXPECT_FALSE(compiler_runs.empty()) << damage;
   }

@@ -2,7 +2,7 @@
 
 #include "fake_machine.h"
 #include "snapshot/file.h"
-#include "snapshot/record.h"
+#include "snapshot/record/record.h"
 #include "snapshot/replay.h"
 
 namespace ibdetect {

@@ -43,7 +43,7 @@ std::string settings_text() {
     const std::string help =
         replace_all(setting.help, "default CC, CXX, then cc", "default: the project's");
     text += "set(" + names.back() + ".help [=[" + help + "]=])\n";
-    if (contains(setting.value_name, "|"))
+    if (std::string_view(setting.value_name).contains('|'))
       text += set_words(names.back() + ".choices", split(setting.value_name, "|"));
   }
   return set_words("settings", names) + text;

@@ -1,4 +1,4 @@
-#include "snapshot/redaction.h"
+#include "snapshot/record/redaction.h"
 
 #include <gmock/gmock.h>
 
@@ -6,7 +6,7 @@
 
 #include "fake_machine.h"
 #include "snapshot/file.h"
-#include "snapshot/record.h"
+#include "snapshot/record/record.h"
 #include "snapshot/replay.h"
 
 namespace ibdetect {

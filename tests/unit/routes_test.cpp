@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
+#include "checks/port/selection.h"
 #include "fake_machine.h"
-#include "verdict/jobs/selection.h"
 
 namespace ibdetect {
 namespace {

@@ -3,7 +3,7 @@
 #include "fake_machine.h"
 #include "render/render.h"
 #include "snapshot/file.h"
-#include "snapshot/record.h"
+#include "snapshot/record/record.h"
 #include "snapshot/replay.h"
 
 namespace ibdetect {

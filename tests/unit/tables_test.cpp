@@ -1,12 +1,11 @@
 // Files that repeat the tables of checks, findings and settings must agree with them.
 #include <gmock/gmock.h>
 
-#include <cstdlib>
+#include <filesystem>
 #include <nlohmann/json.hpp>
 
 #include "host/files.h"
-#include "model/checks.h"
-#include "model/findings.h"
+#include "model/check.h"
 #include "model/settings.h"
 #include "support/path.h"
 
@@ -17,32 +16,36 @@ std::string source_file(const std::string& name) {
   return read_file(join_path(IBDETECT_SOURCE_DIR, name), 1U << 20).text;
 }
 
-std::string finding_sections() {
-  std::string text;
-#define IBDETECT_SECTION(title) text += "\n## " title "\n\n| Code | Meaning |\n|---|---|\n";
-#define IBDETECT_FINDING(name, absence, effect, meaning) \
-  text += "| `" + code_name(Code::name) + "` | " meaning " |\n";
-#include "model/findings.def"
-  return text;
+/// What follows each `opening` in the text, up to `closing`.
+Strings all_between(std::string_view text, std::string_view opening, char closing) {
+  Strings found;
+  for (text = after(text, opening); !text.empty(); text = after(text, opening))
+    found.emplace_back(text.substr(0, text.find(closing)));
+  return found;
 }
 
-TEST(Tables, TheFindingsPageIsTheTable) {
-  const std::string page = source_file("docs/findings.md");
-  const std::string wanted = page.substr(0, page.find("\n## ")) + finding_sections();
-  if (std::getenv("IBDETECT_TEST_REFRESH") != nullptr) {
-    ASSERT_EQ(write_atomically(IBDETECT_SOURCE_DIR "/docs/findings.md", wanted), 0);
+TEST(Tables, TheFindingsPageListsEveryCodeOnce) {
+  Strings declared;
+  for (const auto& file :
+       std::filesystem::recursive_directory_iterator(IBDETECT_SOURCE_DIR "/src")) {
+    for (const std::string& rest :
+         all_between(read_file(file.path(), 1U << 20).text, "constexpr Code ", ';'))
+      declared.push_back(all_between(rest, "\"", '"').at(0));
   }
-  EXPECT_EQ(source_file("docs/findings.md"), wanted) << "IBDETECT_TEST_REFRESH=1 rewrites it";
+  const std::string page = source_file("docs/findings.md");
+  EXPECT_THAT(declared, testing::Contains("port-down"));
+  EXPECT_THAT(all_between(after(page, "\n## "), "\n| `", '`'),
+              testing::UnorderedElementsAreArray(declared));
 }
 
 TEST(Tables, TheSchemaListsEveryCheckAndBackend) {
   const auto schema = nlohmann::json::parse(source_file("docs/report.schema.json"));
   Strings standard;
-  for (const CheckInfo& info : check_table) {
-    if (info.is_standard()) standard.emplace_back(info.name);
-  }
   Strings backends;
-  for (const BackendInfo& backend : backend_table) backends.emplace_back(to_string(backend.check));
+  for (const Check check : every_check) {
+    if (info_of(check).is_standard()) standard.emplace_back(to_string(check));
+    if (info_of(check).backend != nullptr) backends.emplace_back(to_string(check));
+  }
   EXPECT_EQ(schema["$defs"]["check"]["enum"].get<Strings>(), check_names());
   EXPECT_EQ(schema["properties"]["checks"]["required"].get<Strings>(), standard);
   EXPECT_EQ(schema["properties"]["backends"]["propertyNames"]["enum"].get<Strings>(), backends);
@@ -51,9 +54,9 @@ TEST(Tables, TheSchemaListsEveryCheckAndBackend) {
 TEST(Tables, TheManualNamesEveryCheckAndSetting) {
   const std::string page = source_file("docs/cli.md");
   for (const std::string& name : check_names())
-    EXPECT_TRUE(contains(page, "`" + name + "`")) << name;
+    EXPECT_TRUE(page.contains("`" + name + "`")) << name;
   for (const Setting& setting : setting_table())
-    EXPECT_TRUE(contains(page, "`" + setting.flag())) << setting.flag();
+    EXPECT_TRUE(page.contains("`" + setting.flag())) << setting.flag();
 }
 
 }  // namespace

@@ -8,7 +8,7 @@ namespace {
 
 TEST(Text, NaturalOrderComparesNumbersByValue) {
   Strings names = {"mlx5_10", "mlx5_bond_0", "mlx5_2", "mlx4_0", "mlx5_02"};
-  std::sort(names.begin(), names.end(), natural_less);
+  std::ranges::sort(names, natural_less);
   EXPECT_THAT(names, testing::ElementsAre("mlx4_0", "mlx5_02", "mlx5_2", "mlx5_10", "mlx5_bond_0"));
 }
 

@@ -1,8 +1,9 @@
 // Checks that cannot pass for want of a machine, a program or a fitting peer.
 #include <gmock/gmock.h>
 
+#include "checks/fabric/facts.h"
+#include "checks/verdict.h"
 #include "fake_machine.h"
-#include "verdict/verdict.h"
 
 namespace ibdetect {
 namespace {
@@ -13,7 +14,7 @@ TEST(Undecided, ACrossBuildNeedsATarget) {
   FakeMachine machine;
   Examination seen = machine.examine();
   seen.facts.machines.clear();
-  const Report report = judge(seen.facts, seen.settings);
+  const Report report = judge(seen.settings, seen.facts).report;
   EXPECT_EQ(report.status(Check::device), Status::unknown);
   EXPECT_THAT(codes_of(report), Contains("target-needed"));
 }
@@ -34,8 +35,8 @@ TEST(Undecided, TheFabricNeedsPeersThatUseOneTransport) {
   EXPECT_EQ(seen.report.status(Check::fabric), Status::unknown);
   EXPECT_THAT(codes_of(seen.report), Contains("peers-needed"));
 
-  seen.facts.fabric.emplace().fault = FabricFault::mixed_transports;
-  const Report report = judge(seen.facts, seen.settings);
+  seen.facts.edit<std::optional<FabricFacts>>().emplace().fault = FabricFault::mixed_transports;
+  const Report report = judge(seen.settings, seen.facts).report;
   EXPECT_EQ(report.status(Check::fabric), Status::fail);
   EXPECT_THAT(codes_of(report), Contains("transports-differ"));
 }

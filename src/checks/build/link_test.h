@@ -1,0 +1,35 @@
+#pragma once
+
+#include "checks/build/facts.h"
+#include "model/facts.h"
+
+// The compiler judges a header and a library by building a program that makes Gloo's verbs calls.
+namespace ibdetect {
+
+inline constexpr const char* verbs_header = "infiniband/verbs.h";
+
+Trial link_trial(const Compiler& compiler, const Candidate& candidate);
+
+/// Builds a program that includes `headers`, runs `statements`, and links `libraries` before the
+/// candidate's own. A statement may assign to `used`, which keeps the linker from dropping a name.
+Trial further_link_trial(const Compiler& compiler, const Candidate& candidate,
+                         const std::string& purpose, const Strings& headers,
+                         const std::string& statements, const Strings& libraries);
+
+/// Rejects a file that a compiler would hang on, or would link into a program that cannot work.
+/// Any other file is `not_judged`.
+Candidate inspect_library(Host& host, Source source, const std::string& path);
+/// Sets the candidate's fate if `header` is not fit for a compiler, and says whether it is.
+bool inspect_header(Host& host, const std::string& header, Candidate& candidate);
+/// A package's absolute links point into its own root, which here is the sysroot.
+std::string follow_inside(Host& host, const std::string& sysroot, const std::string& path);
+
+/// Sets the candidate's fate and detail from the ended run of a link test. For `mixed_headers`
+/// the detail is the header that the compiler took from elsewhere.
+void read_link_result(Host& host, const Compiler& compiler, const Process& run,
+                      Candidate& candidate);
+
+/// Builds an empty program. If that fails, no failure says anything about libibverbs.
+Command control_command(const Compiler& compiler);
+
+}  // namespace ibdetect

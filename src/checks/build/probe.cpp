@@ -1,0 +1,26 @@
+#include "checks/build/build.h"
+#include "checks/build/search.h"
+
+namespace ibdetect {
+
+constinit const CheckInfo build_check = {
+    .passes_when = "a program that makes Gloo's verbs calls compiles and links",
+    .role = CheckInfo::Role::always,
+    .is_slow = true,
+    // A test of the network runs on every rank of a launch, and none of them needs a compiler.
+    .runs_unasked =
+        [](const Settings& settings) {
+          return settings.purpose != Purpose::check || settings.peers.empty();
+        },
+    .start =
+        [](Survey& survey) {
+          verbs_search(survey).start_link();
+          verbs_search(survey).start_pkg_config();
+        },
+    .probe =
+        [](Survey& survey) { survey.facts.edit<BuildFacts>() = verbs_search(survey).finish(); },
+    .judge = judge_build,
+    .describe = describe_build,
+};
+
+}  // namespace ibdetect

@@ -1,0 +1,59 @@
+#include "checks/build/runtime_library.h"
+
+#include "checks/places.h"
+#include "support/path.h"
+#include "toolchain/elf.h"
+
+namespace ibdetect {
+
+LibraryVersion library_version(Host& host, const std::string& library) {
+  std::string version = first_version(name_of(host.real_path(library)));
+  if (split(version, ".").size() < 3) {
+    version = first_version(
+        host.lines(join_path(parent_of(library), "pkgconfig/libibverbs.pc"), {"Version:"}));
+  }
+  const Strings numbers = split(version, ".");
+  if (numbers.size() < 3 || numbers[2] == "0") return {};
+  return {join(Strings(numbers.begin() + 2, numbers.end()), "."),
+          leading_int(numbers[1]).value_or(0)};
+}
+
+std::string private_library_dir(const Compiler& compiler, const std::string& library) {
+  const std::string dir = parent_of(library);
+  const bool in_sysroot = !compiler.sysroot.empty() && is_within(dir, compiler.sysroot);
+  return in_sysroot || is_system_library(library) ? "" : dir;
+}
+
+Strings loader_env(Host& host, const std::string& dir) {
+  if (dir.empty() || dir.find_first_of(":;") != std::string::npos) return {};
+  const std::string inherited = host.env("LD_LIBRARY_PATH");
+  return {"LD_LIBRARY_PATH=" + inherited + (inherited.empty() ? "" : ":") + dir};
+}
+
+RuntimeLibrary probe_runtime_library(Host& host, const std::string& fallback) {
+  const EvidenceScope evidence(host);
+  const std::string arch = arch_name(host.system("arch"));
+  Strings dirs = host.path_list("LD_LIBRARY_PATH");
+  const std::size_t from_variable = dirs.size();
+  dirs.append_range(system_library_dirs({}, {multiarch_name(arch)}));
+
+  RuntimeLibrary library;
+  library.path = fallback;
+  for (std::size_t i = 0; i < dirs.size(); ++i) {
+    const std::string path = join_path(dirs[i], "libibverbs.so.1");
+    if (!host.is_file(path) || is_foreign(host.ask(Query::head, path).text, arch)) continue;
+    library.path = path;
+    library.from_ld_library_path = i < from_variable;
+    break;
+  }
+  if (!library.path.empty()) {
+    const LibraryVersion version = library_version(host, library.path);
+    library.real_path = host.real_path(library.path);
+    library.version = version.release;
+    library.symbol_node = version.symbol_node;
+  }
+  library.known = evidence.is_complete();
+  return library;
+}
+
+}  // namespace ibdetect

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <vector>
+
+#include "model/check.h"
+#include "toolchain/trials.h"
+
+namespace ibdetect {
+
+/// One look at one host. Each check's probe adds to `facts`, and asks here for what several share.
+class Survey {
+ public:
+  Survey(Host& examined_host, const Settings& question, Facts& gathered)
+      : host(examined_host), settings(question), facts(gathered) {}
+
+  /// Runs the check's probe, unless it has run already.
+  void probe(Check check) {
+    if (std::ranges::contains(probed_, check)) return;
+    probed_.push_back(check);
+    info_of(check).probe(*this);
+  }
+  /// Null where this host's hardware does not matter, as in a cross build.
+  Machine* machine() { return facts.machines.empty() ? nullptr : facts.machines.data(); }
+
+  Host& host;
+  const Settings& settings;
+  Facts& facts;
+  Trials trials{host, settings.build.proof_dir};
+  FactSheet work;  ///< what probes share while they run, and no judge sees
+  /// Whether machine() will exist. Until the compiler has been described, this is a guess.
+  bool is_local = false;
+
+ private:
+  std::vector<Check> probed_;
+};
+
+}  // namespace ibdetect
