@@ -57,10 +57,11 @@ std::string without_scratch_names(std::string_view text, const std::string& scra
 
 }  // namespace
 
-Child::Child(const Command& command, Clock::time_point deadline) : deadline_(deadline) {
+Child::Child(Command command, Clock::duration allowed)
+    : command_(std::move(command)), allowed_(allowed) {
   const Started started =
-      (command.scratch ? make_scratch(command.source) : Started()).and_then([&] {
-        return spawn(command);
+      (command_.scratch ? make_scratch(command_.source) : Started()).and_then([&] {
+        return spawn(command_.argv);
       });
   if (started) return;
   result_.err = started.error();
@@ -92,11 +93,11 @@ Child::Started Child::make_scratch(const std::string& source) {
   return std::unexpected("no temporary folder can be written: " + error_text(error));
 }
 
-Child::Started Child::spawn(const Command& command) {
-  Strings words = command.argv;
-  Strings settings = command.env;
+Child::Started Child::spawn(Strings words) {
+  deadline_ = Clock::now() + allowed_;
+  Strings settings = command_.env;
   settings.emplace_back("LC_ALL=C");
-  if (command.scratch) {
+  if (command_.scratch) {
     settings.emplace_back("TMPDIR=" + scratch_);
     for (std::string& word : words) {
       if (word.starts_with(scratch_marker)) word.replace(0, scratch_marker.size(), scratch_);
@@ -158,6 +159,9 @@ void Child::advance() {
   if (lost) {
     result_.err = "its exit status was lost, as happens when the caller ignores SIGCHLD";
     finish(Ending::not_started, 0);
+  } else if (info.si_pid != 0 && info.si_code == CLD_EXITED && info.si_status == 0 &&
+             further_steps_started_ < command_.then.size()) {
+    start_next_step();
   } else if (info.si_pid != 0) {
     finish(info.si_code == CLD_EXITED ? Ending::exited : Ending::signalled, info.si_status);
   } else if (bytes_seen_ > flood_bytes) {
@@ -167,7 +171,15 @@ void Child::advance() {
   }
 }
 
-void Child::finish(Ending ending, int code) {
+void Child::start_next_step() {
+  stop();
+  const Started started = spawn(command_.then[further_steps_started_++]);
+  if (started) return;
+  result_.err = started.error();
+  finish(Ending::not_started, 0);
+}
+
+void Child::stop() {
   if (running()) {
     ::kill(-pid_, SIGKILL);
     // A process stuck inside a driver cannot die; it must not take us with it.
@@ -177,6 +189,10 @@ void Child::finish(Ending ending, int code) {
     pid_ = -1;
   }
   for (Descriptor& pipe : pipes_) pipe.reset();
+}
+
+void Child::finish(Ending ending, int code) {
+  stop();
   result_.ending = ending;
   result_.code = code;
   if (scratch_.empty()) return;

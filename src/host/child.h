@@ -18,7 +18,8 @@ using Clock = std::chrono::steady_clock;
 /// the whole group is killed and its scratch folder removed.
 class Child {
  public:
-  Child(const Command& command, Clock::time_point deadline);
+  /// Each of the command's steps may take the time `allowed`.
+  Child(Command command, Clock::duration allowed);
   Child(const Child&) = delete;
   Child& operator=(const Child&) = delete;
   ~Child();
@@ -38,10 +39,15 @@ class Child {
   using Started = std::expected<void, std::string>;
 
   Started make_scratch(const std::string& source);
-  Started spawn(const Command& command);
+  Started spawn(Strings words);
+  void start_next_step();
+  void stop();
   void drain(std::size_t stream);
   void finish(Ending ending, int code);
 
+  Command command_;
+  std::size_t further_steps_started_ = 0;
+  Clock::duration allowed_;
   Clock::time_point deadline_;
   pid_t pid_ = -1;
   std::array<Descriptor, 2> pipes_;

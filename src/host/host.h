@@ -48,6 +48,9 @@ struct Command {
   /// Run with a private TMPDIR, in which "<scratch>/" in an argument names a file.
   bool scratch = false;
   std::string source = {};  ///< written to <scratch>/source first, if not empty
+  /// Further programs with their arguments. Each runs in the same scratch folder, with a deadline
+  /// of its own, if the one before it succeeded. Their outputs are joined.
+  std::vector<Strings> then = {};
 };
 
 enum class Ending { exited, signalled, timed_out, flooded, not_started, unrecorded };

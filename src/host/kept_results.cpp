@@ -40,9 +40,10 @@ std::string digest_of(const Strings& texts) {
 }
 
 std::string KeptResults::file_for(const Command& command) const {
-  return join_path(folder_,
-                   digest_of({command.source, digest_of(command.argv), digest_of(command.env),
-                              std::to_string(::geteuid()), resolved_path(".").text}));
+  Strings parts = {command.source, digest_of(command.argv), digest_of(command.env),
+                   std::to_string(::geteuid()), resolved_path(".").text};
+  for (const Strings& step : command.then) parts.push_back(digest_of(step));
+  return join_path(folder_, digest_of(parts));
 }
 
 std::optional<KeptResults::Entry> KeptResults::find(const Command& command) const {

@@ -64,9 +64,9 @@ Answer LiveHost::answer(Query query, const std::string& subject) {
 }
 
 Child& LiveHost::child_for(const Command& command) {
-  const std::chrono::duration<double> allowed(timeout_);
-  const auto deadline = Clock::now() + std::chrono::duration_cast<Clock::duration>(allowed);
-  return children_.try_emplace(command.key, command, deadline).first->second;
+  const auto allowed =
+      std::chrono::duration_cast<Clock::duration>(std::chrono::duration<double>(timeout_));
+  return children_.try_emplace(command.key, command, allowed).first->second;
 }
 
 const Process& LiveHost::run(const Command& command) {

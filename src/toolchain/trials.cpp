@@ -10,6 +10,7 @@ Command traced(const Trial& trial) {
   Command command = trial.command;
   command.key += " (traced)";
   command.argv.append_range(trial.tracing);
+  if (!command.then.empty()) command.then.back().append_range(trial.last_step_tracing);
   return command;
 }
 
@@ -46,6 +47,7 @@ const Process& Trials::run(const Trial& trial) {
   start(trial);
   if (!kept_) return host_.run(trial.command);
   Plan plan{.command = trial.command.argv, .search_paths = search_paths_of(host_)};
+  for (const Strings& step : trial.command.then) plan.command.append_range(step);
   for (const Command& dry_run : trial.dry_runs) {
     const Process& answer = host_.run(dry_run);
     plan.steps += answer.err;

@@ -18,6 +18,7 @@ struct Trial {
   /// Further arguments. They make the preprocessor print its search list, and the compiler and the
   /// linker write make rules, which name the files that they read, to <scratch>/NAME.d.
   Strings tracing;
+  Strings last_step_tracing = {};  ///< the same for the last of Command::then
 };
 
 /// Runs trials side by side. Given a folder, it keeps each result there for as long as nothing that
