@@ -35,11 +35,16 @@ struct Finding {
   std::string fix;
 };
 
-/// The files that the link test proved.
+/// The files that the link test proved, and how to link them: any companions, then `library`, then
+/// `further_libraries`, with `link_options` and `run_path`.
 struct Verbs {
   std::string include_dir;
   std::string library;
   std::string version;  ///< the rdma-core release; empty if the files do not say
+  /// What a static program needs after `library`, in this order. Each is a path or -lNAME.
+  std::vector<std::string> further_libraries = {};
+  std::vector<std::string> link_options = {};  ///< for the compiler, one argument each
+  std::string run_path = {};  ///< the folder for -rpath; empty if the program must get none
 };
 
 struct Port {

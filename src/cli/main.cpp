@@ -41,6 +41,7 @@ int run_flags(Invocation call) {
   for (const Check backend : project.backends()) call.settings.with.push_back(backend);
   call.settings.plan_variables = project.variables();
   call.settings.build.is_cmake = true;
+  call.settings.takes_only_files = !project.takes_link_recipe();
   const Examination seen = examine_node(call.settings);
   const BuildPlan plan = plan_build(project, seen);
   remark(explain_trouble(seen.report));

@@ -114,13 +114,16 @@ class Host {
 /// A search with such a gap cannot conclude that something is missing.
 class EvidenceScope {
  public:
-  explicit EvidenceScope(const Host& host) : host_(host), earlier_gaps_(host.gaps_) {}
+  explicit EvidenceScope(Host& host) : host_(host), earlier_gaps_(host.gaps_) {}
 
   [[nodiscard]] std::size_t gaps() const { return host_.gaps_ - earlier_gaps_; }
   [[nodiscard]] bool is_complete() const { return gaps() == 0; }
+  /// Hides the gaps so far from every scope, and says whether there were any. It is for questions
+  /// that an older snapshot lacks, and that its verdict did without.
+  bool forgive_gaps() { return std::exchange(host_.gaps_, earlier_gaps_) != earlier_gaps_; }
 
  private:
-  const Host& host_;
+  Host& host_;
   std::size_t earlier_gaps_;
 };
 

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "checks/build/build.h"
 #include "checks/port/selection.h"
 #include "checks/pytorch/pytorch.h"
 
@@ -182,6 +183,10 @@ class JobPlanner {
     set("IBDETECT_ENABLED", report_.enabled ? "1" : "0");
     set("IBDETECT_VERBS_LIBRARY", verbs.library);
     set("IBDETECT_VERBS_INCLUDE_DIR", verbs.include_dir);
+    for (const Note& finding : seen_.notes) {
+      if (finding.code == code::library_replaced.name && plan_.outcome == Status::pass)
+        plan_.warnings.push_back(finding.message + ". Fix: " + finding.fix);
+    }
   }
 
   /// These are set even when empty, so that nothing is left over from an earlier run.

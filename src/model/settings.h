@@ -29,11 +29,14 @@ struct Settings : Options {
   std::string peers;        ///< the folder in which the ranks of a launch meet
   Strings plan_variables;   ///< the user's variables that a plan will need; see Facts::user
   CMakeVariables cmake;
+  bool takes_only_files = false;  ///< the project that asks cannot be given link options
 
   [[nodiscard]] Mode chosen_mode() const { return mode.value_or(Mode::automatic); }
   [[nodiscard]] bool starts_jobs() const {
     return purpose == Purpose::env || purpose == Purpose::run;
   }
+  /// Whether the answer can hold more than one library: further ones, and link options.
+  [[nodiscard]] bool takes_link_recipe() const { return !takes_only_files && !starts_jobs(); }
   /// Mode `off` keeps `env` from steering PyTorch. No mode affects `run`.
   [[nodiscard]] bool may_export_rdma() const {
     return purpose == Purpose::run || (purpose == Purpose::env && chosen_mode() != Mode::off);

@@ -2,16 +2,19 @@
 
 #include "checks/build/facts.h"
 #include "plan/backend_package.h"
+#include "plan/link_recipe.h"
 #include "support/path.h"
 
 namespace ibdetect {
 namespace {
 
-void plan_libraries(const Report& report, PackagePlan& plan) {
+void plan_libraries(const Examination& seen, PackagePlan& plan) {
+  const Report& report = seen.report;
+  const std::string link_items = join(cmake_link_items(seen), ";");
   const Verbs verbs = report.verbs.value_or(Verbs{});
-  plan.add_part_results("VERBS", {verbs.version, verbs.include_dir, verbs.library});
+  plan.add_part_results("VERBS", {verbs.version, verbs.include_dir, link_items});
   if (!report.verbs) return;
-  plan.add_target({"verbs", verbs.include_dir, verbs.library});
+  plan.add_target({"verbs", verbs.include_dir, link_items});
   for (const auto& [check, part] : report.companions) {
     plan.add_part_results(to_string(check), part);
     plan.add_target({to_string(check), part.include_dir, part.library + ";IBDetect::verbs"});
@@ -125,7 +128,7 @@ PackagePlan plan_package(const PackageQuestion& question, const Examination& see
   plan.add_truth("ENABLED", report.enabled);
   plan.add_result("REASON", with_cmake_switches(printable(report.reason)));
   plan_components(question, report, plan);
-  plan_libraries(report, plan);
+  plan_libraries(seen, plan);
   plan_backends(question, report, gloos_plan, plan);
 
   // An installed static library may rely on IBDetect::config for libibverbs, whatever the verdict.
@@ -137,6 +140,7 @@ PackagePlan plan_package(const PackageQuestion& question, const Examination& see
     const std::string& sysroot = seen.facts.compiler.sysroot;
     const std::size_t start = library.starts_with(sysroot) ? sysroot.size() : 0;
     if (!is_system_library(library.substr(start))) plan.private_verbs_dir = parent_of(library);
+    plan.run_path = report.verbs->run_path;
   }
   plan.snapshots.append_range(seen.settings.target);
   plan.memory = question.memory(report);

@@ -22,11 +22,12 @@ struct PackagePlan {
   Assignments target_properties;
   Strings macros;  ///< of IBDetect::config, each as NAME=0 or NAME=1
   std::string config_libraries;
-  /// The folder of a libibverbs that is not the system's. Programs need it in their run path, and
-  /// an installed library names such a libibverbs by its full path.
+  /// The folder of a libibverbs that is not the system's. An installed library names such a
+  /// libibverbs by its full path.
   std::string private_verbs_dir;
-  Strings snapshots;  ///< a change in one of these calls for a new configure run
-  Strings memory;     ///< for the next call's question
+  std::string run_path;  ///< as in Verbs
+  Strings snapshots;     ///< a change in one of these calls for a new configure run
+  Strings memory;        ///< for the next call's question
 
   bool is_about_transport = true;  ///< the status line then starts with the verdict
   Strings status;                  ///< the clauses of the one status line

@@ -17,6 +17,10 @@ std::vector<Check> Project::backends() const {
   return checks;
 }
 
+bool Project::takes_link_recipe() const {
+  return std::ranges::contains(switches, &fact::link_items, &Switch::fact);
+}
+
 Strings Project::variables() const {
   Strings names = {"CMAKE_PREFIX_PATH", "CONDA_PREFIX", "CMAKE_CUDA_FLAGS"};
   for (const Switch& entry : switches) add_once(names, entry.name);
@@ -33,7 +37,7 @@ const Project& gloo_project() {
   static const Project gloo = {"gloo", Project::Reads::definitions, {
     {"USE_IBVERBS", infiniband},
     {"IBVERBS_INCLUDE_DIRS", infiniband, proved, fact::include_dir},
-    {"IBVERBS_LIBRARIES", infiniband, proved, fact::library},
+    {"IBVERBS_LIBRARIES", infiniband, proved, fact::link_items},
     {"USE_CUDA", cuda},
     {"GLOO_USE_CUDA_TOOLKIT", cuda, value, nullptr, "ON"},
     {"CUDAToolkit_ROOT", cuda, proved, fact::root},

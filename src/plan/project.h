@@ -55,6 +55,8 @@ struct Project {
 
   /// Those that it has switches for, in their order there.
   [[nodiscard]] std::vector<Check> backends() const;
+  /// Whether one of its switches carries all that links libibverbs.
+  [[nodiscard]] bool takes_link_recipe() const;
   /// Every variable of the user's that its plan reads.
   [[nodiscard]] Strings variables() const;
 };

@@ -8,6 +8,8 @@ namespace ibdetect::fact {
 // Of libibverbs, or of a backend's part.
 std::string include_dir(const Examination& seen, Feature feature);
 std::string library(const Examination& seen, Feature feature);
+/// For libibverbs: the library and all that goes with it, as a CMake list.
+std::string link_items(const Examination& seen, Feature feature);
 std::string library_dir(const Examination& seen, Feature feature);
 std::string prefix(const Examination& seen, Feature feature);
 /// Empty unless the library is in the prefix's lib64.

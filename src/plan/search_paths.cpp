@@ -1,5 +1,6 @@
 // The facts that lead a project's own searches, where it cannot be given the files themselves.
 #include "checks/build/facts.h"
+#include "plan/link_recipe.h"
 #include "plan/project_facts.h"
 #include "support/path.h"
 
@@ -21,6 +22,10 @@ bool is_uncommon(const Examination& seen) {
 }
 
 }  // namespace
+
+std::string link_items(const Examination& seen, Feature /*feature*/) {
+  return join(cmake_link_items(seen), ";");
+}
 
 std::string library_dir(const Examination& seen, Feature feature) {
   return parent_of(library(seen, feature));

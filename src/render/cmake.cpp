@@ -46,6 +46,7 @@ std::string render_cmake(const Report& report, const PackagePlan& plan) {
   script.set_list("macros", plan.macros);
   script.set("config_libraries", plan.config_libraries);
   script.set("private_verbs_dir", plan.private_verbs_dir);
+  script.set("run_path", plan.run_path);
   script.set_list("snapshots", plan.snapshots);
   script.set_list("memory", plan.memory);
 

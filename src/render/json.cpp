@@ -91,6 +91,10 @@ std::string render_json(const Report& report) {
     document["verbs"] = {{"include_dir", verbs->include_dir},
                          {"library", verbs->library},
                          {"version", text_or_null(verbs->version)}};
+    Json& recipe = document["verbs"];
+    if (!verbs->further_libraries.empty()) recipe["further_libraries"] = verbs->further_libraries;
+    if (!verbs->link_options.empty()) recipe["link_options"] = verbs->link_options;
+    if (!verbs->run_path.empty()) recipe["run_path"] = verbs->run_path;
   }
   for (const auto& [check, part] : report.companions)
     document["companions"][to_string(check)] = part_json(part);

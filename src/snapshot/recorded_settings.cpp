@@ -34,6 +34,7 @@ Settings recorded_settings(const Settings& given, const Recording& recording) {
   }
   settings.target.clear();
   settings.purpose = question.purpose;
+  settings.takes_only_files = question.takes_only_files;
   settings.command = question.command;
   add_implied_checks(settings);
   settings.mode_source = question.mode ? question.mode_source : excerpt(recorded("mode_source"));

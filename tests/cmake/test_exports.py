@@ -1,8 +1,12 @@
 """A library that was built with IBDetect is installed, and another project uses it."""
 
+import shutil
+from pathlib import Path
+
 import pytest
 
 from projects import built_output, command, flat
+from sandbox import SYSTEM_LIBRARY
 
 
 def install_library(box, has_device, *arguments, **env):
@@ -64,6 +68,31 @@ def test_an_export_that_holds_no_verdict_is_refused(box):
         opening, opening + '  INTERFACE_LINK_LIBRARIES "IBDetect::config"\n'))
     result = box.call(*user(box))
     assert result.returncode != 0 and "ibdetect_target_link(<target> PUBLIC)" in flat(result.stderr)
+
+
+@pytest.mark.parametrize("is_systems", [True, False])
+def test_target_link_exports_components(box, is_systems):
+    prefix = Path("/usr")
+    if not is_systems:
+        prefix = box.verbs("own verbs")
+        shutil.copytree("/usr/include/rdma", prefix / "include/rdma")
+        for name in ("libmlx5.so", "libmlx5.so.1", "librdmacm.so"):
+            shutil.copy(SYSTEM_LIBRARY.with_name(name), prefix / "lib")
+    box.check(*command("exported_components", "-DCOMPONENTS=mlx5;rdmacm", out="net"),
+              IBDETECT_VERBS_ROOT=prefix)
+    box.check("cmake", "--build", "net")
+    box.check("cmake", "--install", "net", "--prefix", "installed")
+    export = (box.root / "installed/lib/cmake/net/netConfig.cmake").read_text()
+    assert "IBDetect" not in export and "/usr" not in export
+    box.check(*user(box, "-DCMAKE_DISABLE_FIND_PACKAGE_IBDetect=ON"))
+    assert built_output(box, "out/user") == "RDMA_CM_EVENT_ESTABLISHED\n"
+    assert (f"{prefix}/lib/libmlx5.so.1" in box.check("ldd", "out/user")) != is_systems
+
+
+@pytest.mark.parametrize("component", ["efa", "config", "device"])
+def test_target_link_names_a_component_that_it_cannot_give(box, component):
+    result = box.call(*command("exported_components", f"-DCOMPONENTS=link;{component}"))
+    assert result.returncode != 0 and f"'{component}' is not a library" in flat(result.stderr)
 
 
 def test_target_link_names_a_bad_scope(box):

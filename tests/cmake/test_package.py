@@ -39,7 +39,8 @@ def test_the_program_loads_the_library_that_was_proved(box, way):
 
 def test_the_consumers_flags_judge_the_link(box):
     box.devinfo()
-    log = box.check(*command("c_only", "-DCMAKE_EXE_LINKER_FLAGS=-static"))
+    log = box.check(*command("c_only", "-DCMAKE_EXE_LINKER_FLAGS=-static"),
+                    IBDETECT_VERBS_ROOT=box.verbs("no archive"))
     assert "does not link" in log
     assert built_output(box) == "tcp\n"
 

@@ -152,13 +152,30 @@ def spoil(box, how):
 ])
 @pytest.mark.parametrize("compiler", ["cc", CLANG, CLANG_WITH_LLD])
 def test_refused_with_the_cause_named(box, compiler, how, code, cause):
-    if how == "dependency" and "lld" in compiler:
-        pytest.skip("lld does not look at a library's own dependencies")
     report = box.report("--verbs-root", spoil(box, how), CC=compiler)
     assert (report["enabled"], report["checks"]["build"], report["verbs"]) == (False, "fail", None)
     assert report["findings"][0]["code"] == code
     assert cause in report["findings"][0]["message"]
     assert INSTALL in report["findings"][0]["fix"]
+
+
+@pytest.mark.parametrize("compiler", [
+    "cc -fuse-ld=gold -Wl,--icf=all",
+    pytest.param("cc -fuse-ld=lld -Xlinker --icf=all", marks=pytest.mark.thorough)])
+def test_every_linker_passes_over_a_library_that_could_never_be_loaded(box, compiler):
+    bad, good = spoil(box, "dependency"), box.verbs("good")
+    box.env |= {"CC": compiler, "CMAKE_PREFIX_PATH": f"{bad}:{good}"}
+    report = box.report()
+    assert report["verbs"]["library"] == f"{good}/lib/libibverbs.so"
+    assert "libgone.so" in report["findings"][0]["message"]
+
+    gone = box.shared_library(box.root / "deps/libgone.so", "void gone(void) {}",
+                              "-Wl,-soname,libgone.so")
+    box.shared_library(good / "lib/libefa.so",
+                       "void gone(void); void efadv_create_driver_qp(void) { gone(); }", gone)
+    assert box.report("--with", "efa")["checks"]["efa"] == "fail"
+    report = box.report(CC=f"{compiler} -Wl,-rpath,{gone.parent}")
+    assert report["verbs"]["library"] == f"{bad}/lib/libibverbs.so"
 
 
 def test_a_bad_candidate_loses_to_a_good_one_and_its_tool_with_it(box):

@@ -13,6 +13,8 @@ inline constexpr Code header_missing{.name = "header-missing", .absence = Absenc
 inline constexpr Code header_unusable{.name = "header-unusable"};
 inline constexpr Code link_failed{.name = "link-failed"};
 inline constexpr Code library_old{.name = "library-old"};
+inline constexpr Code library_replaced{.name = "library-replaced", .effect = Effect::warns_builds};
+inline constexpr Code link_options_needed{.name = "link-options-needed"};
 inline constexpr Code symbol_missing{.name = "symbol-missing"};
 inline constexpr Code companion_missing{.name = "companion-missing", .absence = Absence::always};
 inline constexpr Code companion_unusable{.name = "companion-unusable"};

@@ -44,10 +44,12 @@ struct Candidate {
     mixed_headers,
     lacks_verbs,
     static_link,
+    lacks_providers,
     link_failed,
     too_old,          ///< the detail is its release, which may be unknown and so empty
     lacks_symbols,    ///< the detail names them
     lacks_companion,  ///< one that is required; the detail names it
+    replaced,         ///< by the loader; the detail names the file, and what that lacks
     not_judged,
   };
   Source source = Source::system;
@@ -55,6 +57,8 @@ struct Candidate {
   std::string include_dir;
   Fate fate = Fate::not_judged;
   std::string detail;
+  Strings further_libraries = {};  ///< as in Verbs
+  Strings link_options = {};
 
   /// False for a folder in which no libibverbs was seen.
   [[nodiscard]] bool is_library() const {
@@ -73,6 +77,8 @@ struct BuildFacts {
   int symbol_node = 0;                    ///< N of the library's newest IBVERBS_1.N
   std::string stray_header;               ///< a verbs.h that was seen though no library was
   std::map<Check, Candidate> companions;  ///< those asked for and recorded
+  /// The file in LD_LIBRARY_PATH that the link recipe keeps the loader from, and what it lacks.
+  std::string beaten_replacement;
   /// False if the search for an installation with every required companion could not finish.
   bool no_better_installation = true;
 };

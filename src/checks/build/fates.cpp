@@ -56,6 +56,12 @@ Rejection describe_fate(const Candidate& tried) {
     case Fate::lacks_symbols: return {code::symbol_missing, "does not provide " + tried.detail};
     case Fate::lacks_companion:
       return {code::companion_missing, "has no usable " + tried.detail + " beside it"};
+    case Fate::replaced:
+      return {code::library_replaced,
+              "would not load: under LD_LIBRARY_PATH the loader takes " + tried.detail};
+    case Fate::lacks_providers:
+      return {unusable,
+              "is a static archive whose providers were not found: it lacks " + tried.detail};
     case Fate::static_link:
     case Fate::link_failed: break;
   }

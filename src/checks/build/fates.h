@@ -15,6 +15,9 @@ struct Rejection {
   std::string text;
 };
 
+inline constexpr const char* replacement_fix =
+    "Take the other rdma-core out of LD_LIBRARY_PATH, or put this one's folder before it.";
+
 Rejection describe_fate(const Candidate& tried);
 std::string source_name(Source source);
 

@@ -1,3 +1,4 @@
+#include "checks/build/archives.h"
 #include "checks/build/build.h"
 #include "checks/build/fates.h"
 #include "checks/fixes.h"
@@ -40,8 +41,13 @@ std::string verbs_fix(const Facts& facts, const Settings& settings, const Candid
     return "Make a symbolic link with a plain name to that prefix, and set IBDETECT_VERBS_ROOT to "
            "it.";
   }
-  if (tried != nullptr && tried->fate == Fate::static_link) {
-    return "Take -static out of the linker flags: libibverbs loads its providers at run time.";
+  if (tried != nullptr && tried->fate == Fate::replaced) return replacement_fix;
+  if (tried != nullptr && tried->fate == Fate::archive && links_statically(facts.compiler))
+    return "Take -static out of the flags, or use the CMake package or `ib-detect configure`.";
+  if (tried != nullptr &&
+      (tried->fate == Fate::static_link || tried->fate == Fate::lacks_providers)) {
+    return "A static program needs -static in its flags, and libibverbs.a with its providers and "
+           "libibverbs.pc. Build rdma-core with -DENABLE_STATIC=1, or link dynamically.";
   }
   if (!settings.sysroot.empty() && !facts.platform.conda) {
     return "Add rdma-core's library and headers for " + facts.compiler.arch + " to the sysroot " +
@@ -97,6 +103,16 @@ void report_no_library(const Facts& facts, const Settings& settings, Judgement& 
                    cause, verbs_fix(facts, settings, nullptr));
 }
 
+void report_run_path(const BuildFacts& build, const Verbs& verbs, Judgement& judgement) {
+  judgement.summary += ", with a run path that comes before LD_LIBRARY_PATH";
+  judgement.note(Severity::warning, code::link_options_needed,
+                 "under LD_LIBRARY_PATH the loader takes " + build.beaten_replacement +
+                     ", unless the program has an RPATH",
+                 "Link with " + join(verbs.link_options, " ") + " -Wl,-rpath," +
+                     shell_word(verbs.run_path) +
+                     ", as the CMake package and `ib-detect configure` do.");
+}
+
 }  // namespace
 
 Judgement judge_build(const Facts& facts, const Settings& settings) {
@@ -118,10 +134,13 @@ Judgement judge_build(const Facts& facts, const Settings& settings) {
           Severity::info, *rejection.code, "passed over: " + cause,
           "Keep " + tried.include_dir +
               " off your include path, where it would hide the headers that were chosen.");
-    } else if (build.verbs) {
+    } else if (build.verbs && tried.fate != Fate::replaced && tried.fate != Fate::static_link) {
       judgement.note(
           Severity::warning, *rejection.code, "passed over: " + cause,
           "Repair that copy, or take it out of the search (" + source_name(tried.source) + ").");
+    } else if (build.verbs) {
+      judgement.note(Severity::warning, *rejection.code, "passed over: " + cause,
+                     verbs_fix(facts, settings, &tried));
     } else {
       judgement.report(decisive, Severity::warning, *rejection.code, cause,
                        verbs_fix(facts, settings, &tried));
@@ -131,6 +150,7 @@ Judgement judge_build(const Facts& facts, const Settings& settings) {
     const std::string& version = build.verbs->version;
     judgement.summary = "libibverbs " + (version.empty() ? "" : version + " ") + "links (" +
                         build.verbs->library + ")";
+    if (!build.beaten_replacement.empty()) report_run_path(build, *build.verbs, judgement);
   } else if (!any_library && build.obstacle != BuildFacts::Obstacle::no_evidence) {
     report_no_library(facts, settings, judgement);
   }

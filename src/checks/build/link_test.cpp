@@ -1,5 +1,6 @@
 #include "checks/build/link_test.h"
 
+#include "checks/build/archives.h"
 #include "support/path.h"
 #include "toolchain/compiler.h"
 #include "toolchain/diagnostics.h"
@@ -75,7 +76,11 @@ void name_link_failure(Host& host, const Compiler& compiler, const Diagnostics& 
   const std::string head = host.ask(Query::head, candidate.library).text;
   const std::string arch = elf_arch(head);
   const bool undefined = said.says_any({"undefined "});
-  if (!arch.empty() && arch != compiler.arch && !undefined) {
+  if (is_archive(candidate.library)) {
+    const bool lacks_providers = said.missing_symbol().starts_with("verbs_provider_");
+    candidate.fate = lacks_providers ? Fate::lacks_providers : Fate::link_failed;
+    if (lacks_providers) candidate.detail = said.missing_symbol();
+  } else if (!arch.empty() && arch != compiler.arch && !undefined) {
     candidate.fate = Fate::foreign;
     candidate.detail = "it is built for " + arch + ", and the compiler builds for " + compiler.arch;
   } else if (arch.empty() && (head.empty() || !undefined)) {
@@ -88,7 +93,7 @@ void name_link_failure(Host& host, const Compiler& compiler, const Diagnostics& 
              name_of(candidate.library).contains("libibverbs")) {
     candidate.fate = Fate::lacks_verbs;
     candidate.detail = said.missing_symbol();
-  } else if (said.says_any({"attempted static link"})) {
+  } else if (said.says_any({"attempted static link", "cannot mix -static"})) {
     candidate.fate = Fate::static_link;
   } else {
     candidate.fate = Fate::link_failed;
@@ -109,17 +114,75 @@ Trial link_with(const Compiler& compiler, const Candidate& candidate, const std:
   Strings before = own_switches(compiler);
   libraries.push_back(candidate.library);
   const std::string key = purpose + " " + join(libraries, " ") + " with " + candidate.include_dir;
-  libraries.append_range(search_for_dependencies_in(parent_of(candidate.library)));
+  libraries.append_range(candidate.further_libraries);
+  libraries.append_range(candidate.link_options);
+  if (!is_archive(candidate.library))
+    libraries.append_range(search_for_dependencies_in(parent_of(candidate.library)));
   // CMake never passes /usr/include, so a build works only if the compiler looks there itself.
   if (candidate.include_dir != "/usr/include")
     before.append_range(Strings{"-I", candidate.include_dir});
   return as_trial(compiler, compile_command(compiler, key, before, source, libraries));
 }
 
+/// The driver's steps name such a linker, unless it has been put in the place of `ld`.
+bool may_use_lenient_linker(Host& host, const Trial& trial) {
+  EvidenceScope evidence(host);
+  const std::string signs =
+      host.run(trial.dry_runs.at(0)).err + " /" + name_of(host.real_path(host.find_program("ld")));
+  evidence.forgive_gaps();
+  return std::ranges::any_of(Strings{"gold", "lld", "mold"}, [&](const std::string& name) {
+    return signs.contains("-fuse-ld=" + name) || signs.contains("ld." + name) ||
+           signs.contains("/" + name);
+  });
+}
+
+/// Of the linker's flags it keeps only those that bear on a library's dependencies, since GNU ld
+/// may not know the others.
+Compiler with_gnu_ld(Compiler compiler) {
+  Strings words;
+  for (std::size_t i = 0; i < compiler.command.size(); ++i) {
+    const std::string& word = compiler.command[i];
+    if (word.starts_with("-fuse-ld=") || word.starts_with("--ld-path=")) continue;
+    const bool is_pair = word == "-Xlinker" && i + 1 < compiler.command.size();
+    const std::string flag = is_pair ? "-Wl," + compiler.command[++i] : word;
+    if (flag.starts_with("-Wl,") && !flag.starts_with("-Wl,/") && !flag.starts_with("-Wl,-L") &&
+        !flag.contains("-rpath") && !flag.contains("-shlib-undefined"))
+      continue;
+    words.push_back(flag);
+  }
+  words.append_range(Strings{"-fno-lto", "-fuse-ld=bfd"});
+  compiler.command = std::move(words);
+  return compiler;
+}
+
 }  // namespace
 
+void check_dependencies(Survey& survey, Candidate& library) {
+  if (is_archive(library.library)) return;
+  const Compiler& compiler = survey.facts.compiler;
+  const std::string dir = parent_of(library.library);
+  Strings following = {"-Xlinker", "--no-as-needed", library.library};
+  following.append_range(search_for_dependencies_in(dir));
+  const Trial trial =
+      as_trial(compiler, compile_command(with_gnu_ld(compiler), "dependencies " + library.library,
+                                         {"-H"}, "int main(void) { return 0; }\n", following));
+  if (!may_use_lenient_linker(survey.host, trial)) return;
+  const Process& run = survey.trials.run(trial);
+  const Diagnostics said(run, {dir});
+  // Any other failure may be that of a toolchain which has no GNU ld.
+  if (run.succeeded() || !said.says_any({"not found (try"})) return;
+  library.fate = Fate::link_failed;
+  library.detail = said.cause();
+}
+
 Trial link_trial(const Compiler& compiler, const Candidate& candidate) {
-  return link_with(compiler, candidate, "link", gloo_calls, {});
+  std::string source = gloo_calls;
+  // The linker's option asks for this symbol too, but does not mind if there is none.
+  if (is_archive(candidate.library)) {
+    source += replace_all("extern const char NAME[];\nconst char *providers = NAME;\n", "NAME",
+                          all_providers);
+  }
+  return link_with(compiler, candidate, "link", source, {});
 }
 
 Trial further_link_trial(const Compiler& compiler, const Candidate& candidate,

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "checks/build/facts.h"
-#include "model/facts.h"
+#include "checks/survey.h"
 
 // The compiler judges a header and a library by building a program that makes Gloo's verbs calls.
 namespace ibdetect {
@@ -28,6 +28,10 @@ std::string follow_inside(Host& host, const std::string& sysroot, const std::str
 /// the detail is the header that the compiler took from elsewhere.
 void read_link_result(Host& host, const Compiler& compiler, const Process& run,
                       Candidate& candidate);
+
+/// gold and lld accept a library whose own dependencies are missing. Under such a linker this asks
+/// GNU ld too, and changes the fate of a chosen `library` that could never be loaded.
+void check_dependencies(Survey& survey, Candidate& library);
 
 /// Builds an empty program. If that fails, no failure says anything about libibverbs.
 Command control_command(const Compiler& compiler);

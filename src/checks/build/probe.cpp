@@ -7,6 +7,7 @@ constinit const CheckInfo build_check = {
     .passes_when = "a program that makes Gloo's verbs calls compiles and links",
     .role = CheckInfo::Role::always,
     .is_slow = true,
+    .cmake_variables = {"CMAKE_SKIP_RPATH"},
     // A test of the network runs on every rank of a launch, and none of them needs a compiler.
     .runs_unasked =
         [](const Settings& settings) {

@@ -1,7 +1,9 @@
 #include "checks/build/search.h"
 
+#include "checks/build/archives.h"
 #include "checks/build/link_test.h"
 #include "checks/build/minimums.h"
+#include "checks/build/replacement.h"
 #include "checks/build/runtime_library.h"
 #include "checks/companions/search.h"
 #include "model/check.h"
@@ -122,6 +124,8 @@ std::vector<Candidate> VerbsSearch::list_candidates(const std::vector<Place>& pl
 }
 
 void VerbsSearch::add_libraries(const Place& place, std::vector<Candidate>& candidates) {
+  if (const auto archive = find_archive(survey_, place.source, place.dir))
+    return candidates.push_back(*archive);
   Strings files;
   for (const std::string name : {"libibverbs.so", "libibverbs.so.1", "libibverbs.a"}) {
     const std::string path = join_path(place.dir, name);
@@ -184,6 +188,7 @@ Candidate VerbsSearch::test_pair(Candidate candidate, const std::string& include
     start_tests(candidate);
     const Process* run = &survey_.trials.run(link_trial(compiler_, candidate));
     read_link_result(host_, compiler_, *run, candidate);
+    if (candidate.fate == Fate::chosen) check_dependencies(survey_, candidate);
     if (candidate.fate == Fate::chosen) check_release(host_, settings_, candidate);
     if (candidate.fate == Fate::chosen && !settings_.verbs_symbols.empty()) {
       run = &survey_.trials.run(symbols_trial(host_, settings_, compiler_, candidate));
@@ -214,6 +219,10 @@ void VerbsSearch::test_library(const Candidate& library, BuildFacts& facts) {
       facts.real_library = host_.real_path(pair.library);
       const LibraryVersion version = library_version(host_, pair.library);
       facts.verbs = Verbs{pair.include_dir, pair.library, version.release};
+      facts.verbs->further_libraries = pair.further_libraries;
+      facts.verbs->link_options = pair.link_options;
+      if (!is_archive(pair.library) && !compiler_.cross)
+        facts.verbs->run_path = private_library_dir(compiler_, pair.library);
       facts.symbol_node = version.symbol_node;
       facts.companions = test_companions(survey_, pair);
     }
@@ -230,7 +239,8 @@ void VerbsSearch::explain_failure(BuildFacts& facts) {
   if (compiler_.command.empty()) facts.obstacle = BuildFacts::Obstacle::no_compiler;
   const bool blames_a_file = std::ranges::any_of(facts.candidates, [](const Candidate& tried) {
     return !tried.include_dir.empty() && tried.fate != Fate::unsafe_path &&
-           tried.fate != Fate::too_old && tried.fate != Fate::lacks_symbols;
+           tried.fate != Fate::too_old && tried.fate != Fate::lacks_symbols &&
+           tried.fate != Fate::replaced;
   });
   if (blames_a_file && facts.obstacle == BuildFacts::Obstacle::none) {
     const Process& control = host_.run(control_command(compiler_));
@@ -251,6 +261,7 @@ BuildFacts VerbsSearch::finish() {
     } else {
       facts.candidates.push_back(candidate);
     }
+    guard_against_replacement(survey_, facts);
     pass_over_if_lacking(settings_, facts, first_that_links);
     if (facts.verbs || facts.obstacle != BuildFacts::Obstacle::none) break;
   }
@@ -286,9 +297,9 @@ std::size_t VerbsSearch::library_count() const {
 }
 
 void VerbsSearch::start_link() {
-  Candidate first;
-  first.library = first_library();
-  if (first.library.empty() || compiler_.command.empty()) return;
+  const auto likeliest = std::ranges::find(candidates_, Fate::not_judged, &Candidate::fate);
+  if (likeliest == candidates_.end() || compiler_.command.empty()) return;
+  Candidate first = *likeliest;
   first.include_dir = own_header_dir(first);
   const FileKind kind = host_.kind(join_path(first.include_dir, verbs_header));
   if (kind == FileKind::file) start_tests(first);

@@ -18,6 +18,7 @@ const char* companion_packages(const Platform& platform, const CompanionInfo& co
 /// The advice is for the installation that was chosen, since the companion must come from there.
 std::string companion_fix(const Facts& facts, const Settings& settings, const Candidate& tried,
                           const CompanionInfo& info, bool repair) {
+  if (tried.fate == Fate::replaced) return replacement_fix;
   const std::string verbs = facts.get<BuildFacts>().verbs.value_or(Verbs{}).library;
   Platform platform = facts.platform;
   platform.conda = tried.source == Source::conda_prefix;

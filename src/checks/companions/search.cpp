@@ -1,5 +1,6 @@
 #include "checks/companions/search.h"
 
+#include "checks/build/archives.h"
 #include "checks/build/link_test.h"
 #include "checks/survey.h"
 #include "support/path.h"
@@ -13,14 +14,16 @@ using Companions = std::map<Check, Candidate>;
 Candidate find_companion(Host& host, const Compiler& compiler, const Candidate& verbs,
                          const CompanionInfo& info) {
   const std::string dir = parent_of(verbs.library);
+  const bool is_static = is_archive(verbs.library);
   // Where libibverbs is a link into another folder, that folder is the same installation.
   for (const std::string& place : {dir, parent_of(host.real_path(verbs.library))}) {
-    for (const std::string ending : {".so", ".so.1", ".a"}) {
+    for (const std::string ending : {is_static ? ".a" : ".so", ".so", ".so.1", ".a"}) {
       const std::string path = join_path(place, info.library + ending);
       if (!host.exists(path) && host.link(path).empty()) continue;
       Candidate found =
           inspect_library(host, verbs.source, follow_inside(host, compiler.sysroot, path));
       found.include_dir = verbs.include_dir;
+      if (is_static && found.fate == Fate::archive) found.fate = Fate::not_judged;
       if (found.fate != Fate::not_judged) return found;
       const std::string header = join_path(verbs.include_dir, info.header);
       if (!inspect_header(host, header, found) && !host.exists(header))
@@ -87,8 +90,10 @@ Companions test_companions(Survey& survey, const Candidate& verbs) {
       if (!trial || found.fate != Fate::not_judged) break;
       const Process& run = survey.trials.run(*trial);
       read_link_result(survey.host, survey.facts.compiler, run, companion);
+      const bool links = companion.fate == Fate::chosen;
+      if (links) check_dependencies(survey, companion);
       if (run.ending == Ending::unrecorded) asked.erase(check);
-      if (run.ending != Ending::exited || companion.fate == Fate::chosen) break;
+      if (run.ending != Ending::exited || links) break;
     }
   }
   return asked;
@@ -104,6 +109,7 @@ void pass_over_if_lacking(const Settings& settings, BuildFacts& facts,
   }
   if (names.empty()) return;
   if (!first_passed_over.verbs) first_passed_over = facts;
+  facts.beaten_replacement.clear();
   facts.candidates.back().fate = Fate::lacks_companion;
   facts.candidates.back().detail = join(names, " or ");
   facts.verbs.reset();

@@ -1,3 +1,4 @@
+#include "checks/build/archives.h"
 #include "checks/device/device.h"
 #include "checks/fixes.h"
 #include "support/path.h"
@@ -14,7 +15,7 @@ void compare_runtime_library(const Facts& facts, const Machine& machine, Judgeme
         "the target is " + machine.arch + ", and the compiler builds for " + facts.compiler.arch,
         "Use a cross compiler for " + machine.arch + ", with a sysroot that has its libibverbs.");
   }
-  if (!build.verbs || !loaded.known) return;
+  if (!build.verbs || is_archive(build.verbs->library) || !loaded.known) return;
   const auto named = [](const std::string& path, const std::string& version) {
     return version.empty() ? path : path + " (" + version + ")";
   };
@@ -34,6 +35,7 @@ void compare_runtime_library(const Facts& facts, const Machine& machine, Judgeme
     }
     return;
   }
+  if (!build.beaten_replacement.empty()) return;  // the build check has said what to do
   // Directories are compared, because libibverbs.so may be a copy or a linker script.
   if (loaded.path.empty() || parent_of(loaded.real_path) == parent_of(build.real_library)) {
     return;

@@ -1,0 +1,110 @@
+"""A build whose flags say -static gets the archives, with every provider."""
+
+import json
+import shutil
+
+import pytest
+
+from projects import command, flat
+from sandbox import SYSTEM_LIBRARY, codes
+
+ARCHIVE = SYSTEM_LIBRARY.with_name("libibverbs.a")
+
+
+def assert_holds_providers(box, program="out/devices"):
+    box.check("cmake", "--build", "out")
+    box.check(program)
+    assert "NEEDED" not in box.check("readelf", "-d", program)
+    symbols = box.check("nm", program).split()
+    assert "verbs_provider_rxe" in symbols and "verbs_provider_mlx5" in symbols
+
+
+def archives(box, name):
+    """A prefix with copies of the system's archives."""
+    prefix = box.verbs(name)
+    description = SYSTEM_LIBRARY.parent / "pkgconfig/libibverbs.pc"
+    box.write(prefix / "lib/pkgconfig/libibverbs.pc", description.read_text())
+    for word in box.check("pkg-config", "--static", "--libs-only-l", "libibverbs").split():
+        if word not in ("-lpthread", "-lm") and not word.startswith("-lnl"):
+            shutil.copy(SYSTEM_LIBRARY.with_name(f"lib{word[2:]}.a"), prefix / "lib")
+    return prefix
+
+
+@pytest.mark.parametrize("argument", [
+    "-DCMAKE_EXE_LINKER_FLAGS=-static", "-DDIRECTORY_OPTIONS=-static",
+    pytest.param("-DCMAKE_C_FLAGS=-static -fuse-ld=lld", marks=pytest.mark.thorough)])
+def test_the_target_brings_the_providers(box, argument):
+    assert str(ARCHIVE) in box.check(*command("lists_devices", argument))
+    assert_holds_providers(box)
+
+
+def test_a_static_pie_gets_no_run_path(box):
+    """glibc refuses to start one that has a run path, and conda-forge's gcc adds its own."""
+    prefix = archives(box, "own verbs")
+    box.check(*command("lists_devices"), CC="/usr/bin/gcc", CFLAGS="-fPIE", LDFLAGS="-static-pie",
+              LIBRARY_PATH=prefix / "lib")
+    link = (box.root / "out/CMakeFiles/devices.dir/link.txt").read_text()
+    assert f"{prefix}/lib/libmlx4.a" in link
+    assert_holds_providers(box)
+
+
+def test_gloos_switches_bring_the_providers(box):
+    switches = box.check(box.program, "flags", "gloo", "--mode", "on", CC="cc -static")
+    box.check(*command("finds_like_gloo", *switches.splitlines()), LDFLAGS="-static")
+    assert_holds_providers(box)
+
+
+def test_an_installed_library_brings_companions_and_providers(box):
+    box.env["LDFLAGS"] = "-static"
+    box.check(*command("exported_components", "-DCOMPONENTS=link;mlx5;rdmacm", out="net"))
+    box.check("cmake", "--build", "net")
+    box.check("cmake", "--install", "net", "--prefix", "installed")
+    box.check(*command("library_user", f"-Dnet_ROOT={box.root}/installed"))
+    assert_holds_providers(box, "out/user")
+
+
+def test_the_reports_recipe_links_as_it_stands(box):
+    verbs = box.report("--mode", "on", CC="cc -static")["verbs"]
+    assert verbs["library"] == str(ARCHIVE) and "run_path" not in verbs
+    box.check("cc", "-static", command("lists_devices")[3] / "devices.c", verbs["library"],
+              *verbs["further_libraries"], *verbs["link_options"], "-o", "devices")
+    assert "verbs_provider_rxe" in box.check("nm", "devices").split()
+
+
+@pytest.mark.parametrize("gone, code, cause", [
+    ("pkgconfig/libibverbs.pc", "library-unusable", "libibverbs.pc that lists them"),
+    ("all_providers.c.o", "library-unusable", "it lacks verbs_provider_all"),
+    ("libibverbs.a", "link-failed", "static link")])
+def test_an_installation_that_would_see_no_device_loses(box, gone, code, cause):
+    prefix = archives(box, "p")
+    if gone.endswith(".o"):
+        box.check("ar", "d", prefix / "lib/libibverbs.a", gone)
+    else:
+        (prefix / "lib" / gone).unlink()
+    report = box.report("--mode", "on", "--verbs-root", prefix, CC="cc -static")
+    finding = report["findings"][0]
+    assert report["verbs"] is None and finding["code"] == code and cause in finding["message"]
+    assert "-DENABLE_STATIC=1" in finding["fix"]
+    report = box.report("--mode", "on", CC="cc -static", CMAKE_PREFIX_PATH=prefix)
+    assert report["verbs"]["library"] == str(ARCHIVE) and code in codes(report)
+
+
+@pytest.mark.parametrize("action, off", [("env", "IBDETECT_ENABLED='0'"),
+                                         ("flags pytorch", "USE_GLOO_IBVERBS=0")])
+def test_no_archive_goes_where_its_providers_cannot_follow(box, action, off):
+    result = box.run(*action.split(), "--mode", "on", CC="cc -static")
+    assert result.returncode == 1 and off in result.stdout
+    assert "without providers" in flat(result.stderr)
+
+
+def test_snapshots_keep_their_verdicts(box):
+    box.devinfo()
+    box.check(box.program, "snapshot", "--redact", "-o", "new.json", CC="cc -static")
+    assert box.report("--replay", "new.json")["verbs"] == box.report(CC="cc -static")["verbs"]
+
+    # Earlier releases tried the shared library, as is still done where a script hides the flag.
+    hiding = box.script("hiding-cc", 'exec cc -static "$@"')
+    old = json.loads(box.check(box.program, "snapshot", "--compiler", hiding))
+    old["settings"]["compiler"] += " -static"
+    box.write("old.json", json.dumps(old))
+    assert box.report("--replay", "old.json")["checks"]["build"] == "fail"
