@@ -11,6 +11,7 @@
 #include <gloo/transport/tcp/device.h>
 #endif
 
+#include <cstdlib>
 #include <exception>
 #include <future>
 #include <iostream>
@@ -91,10 +92,12 @@ int main() {
     if (other.get() != sum || sum != 1 + 2) {
       throw std::runtime_error("the ranks did not both get 1 + 2");
     }
-    std::cout << "sum: " << sum << '\n';
+    std::cout << "sum: " << sum << std::endl;
+    // The contexts are never destroyed. On ibverbs, Gloo's own thread may still be handling an
+    // event of theirs, and would then crash or hang.
+    std::quick_exit(0);
   } catch (const std::exception& error) {
     std::cerr << "allreduce: " << error.what() << '\n';
     return 1;
   }
-  return 0;
 }

@@ -10,7 +10,7 @@ import pytest
 from cache import Unavailable
 from guest import PREFIX, Guest, boot
 from nodes import Nodes, boot_nodes
-from oracle import install_current_gloo, install_old_gloo
+from oracle import install_current_gloo
 
 
 @contextmanager
@@ -25,15 +25,23 @@ def skipped_if_unavailable() -> Iterator[None]:
 
 def equip(guest: Guest, prefix: Path) -> None:
     guest.fix_addresses()
+    # Each verbs program would otherwise load every provider, and each snapshot would try the host's
+    # GPU compilers. Both are slow in an emulator.
+    guest.output("""find /etc/libibverbs.d -type f ! -name rxe.driver -delete
+        for path in /usr/local/cuda* /usr/include/hip /usr/bin/hip* /usr/bin/nvcc \\
+            /usr/local/bin/nvcc; do
+          [ ! -f "$path" ] || /rig/bin/mount -o bind /dev/null "$path"
+          [ ! -d "$path" ] || /rig/bin/mount -t tmpfs no-gpu "$path"
+        done""")
     guest.copy_in(prefix, PREFIX)
     install_current_gloo(guest)
 
 
 @pytest.fixture(scope="session")
 def guest(build_dir: Path, prefix: Path) -> Iterator[Guest]:
-    with skipped_if_unavailable(), boot(build_dir / "rig-cache") as running:
+    # Emulating a second processor costs more than it gains.
+    with skipped_if_unavailable(), boot(build_dir / "rig-cache", cpus=1) as running:
         equip(running, prefix)
-        install_old_gloo(running)
         yield running
 
 

@@ -28,7 +28,7 @@ def fetch_testing(cache: Path) -> Path:
 
 def current_gloo_flags(root: Path) -> list[str]:
     """Makes the host's compiler build a program that runs on this Gloo in the guest."""
-    return ["-std=c++20", "-pthread", f"-isystem{root}/usr/include", f"{root}/usr/lib/libgloo.so",
+    return ["-pthread", f"-isystem{root}/usr/include", f"{root}/usr/lib/libgloo.so",
             "-Wl,--allow-shlib-undefined", f"-Wl,--dynamic-linker={TESTING}/{LOADER}",
             # The old kind of run path also serves the libraries' own dependencies.
             f"-Wl,--disable-new-dtags,-rpath={_library_path(TESTING)}"]

@@ -1,5 +1,5 @@
 // Says whether Gloo really works, by running a two-rank allreduce. It shares no code with
-// ib-detect, whose verdict is judged against it. It builds with old and current Gloo.
+// ib-detect, whose verdict is judged against it.
 //
 //   gloo-oracle BYTES SECONDS [FOLDER]
 //
@@ -84,17 +84,11 @@ void await_other_rank(const Job& job, int rank, const std::string& step) {
   std::vector<int> values(job.elements, rank + 1);
   try {
     device = gloo::transport::ibverbs::CreateDevice(job.place);
-#ifdef GLOO_SHARED_STORE
     context->connectFullMesh(job.store, device);
-    const bool current_gloo = true;
-#else
-    context->connectFullMesh(*job.store, device);
-    const bool current_gloo = false;
-#endif
     await_other_rank(job, rank, "connected");
-    // PyTorch calls gloo::allreduce(), which old Gloo does not have over ibverbs. Between two
-    // emulated nodes on a busy host it can give a wrong sum on a sound network.
-    if (current_gloo && !job.between_nodes) {
+    // PyTorch calls gloo::allreduce(). Between two emulated nodes on a busy host that can fail on
+    // a sound network; docs/jobs.md has the details.
+    if (!job.between_nodes) {
       gloo::AllreduceOptions options(context);
       options.setOutput(values.data(), values.size());
       options.setReduceFunction(

@@ -1,8 +1,8 @@
 """A virtual machine with Debian's kernel and Soft-RoCE, which runs the host's own programs.
 
 It is emulated and has no link to the host's network, so it needs neither root nor KVM. It sees the
-host's /usr and Debian testing's packages read-only, and whatever is copied in. Host paths never
-appear in it.
+host's /usr, default compiler and CMake, and Debian testing's packages read-only, and whatever is
+copied in.
 """
 
 import functools
@@ -31,8 +31,8 @@ PATIENT = "IBDETECT_TIMEOUT=600"
 
 BUSYBOX = "/bin/busybox"
 PROVIDERS = "/usr/lib/x86_64-linux-gnu/libibverbs"
-PACKAGES = ("busybox-static", "cmake", "cpio", "g++", "ibverbs-providers", "ibverbs-utils",
-            "iproute2", "kmod", "libgloo-dev", "libibverbs-dev", "make", "qemu-system-x86")
+PACKAGES = ("busybox-static", "cpio", "ibverbs-providers", "ibverbs-utils", "iproute2", "kmod",
+            "libgloo-dev", "libibverbs-dev", "make", "qemu-system-x86")
 # All that the guest takes from /etc, so that the host's identity and settings stay out of it.
 ETC = ("alternatives", "ld.so.cache", "ld.so.conf", "ld.so.conf.d", "libibverbs.d", "os-release")
 
@@ -137,9 +137,25 @@ def boot(cache: Path, cpus: int = 2, hardware: Sequence[str] = ()) -> Iterator[G
 @functools.cache
 def _compile(source: Path, *flags: str) -> bytes:
     with tempfile.TemporaryDirectory() as folder:
-        subprocess.run(["/usr/bin/g++", "-std=c++17", "-o", f"{folder}/built", source, *flags],
-                       check=True)
+        subprocess.run(["c++", "-o", f"{folder}/built", source, *flags], check=True)
         return Path(folder, "built").read_bytes()
+
+
+@functools.cache
+def _tool_folders() -> list[Path]:
+    """Where the default GCC and CMake are installed, if that is outside /usr. The guest sees them
+    at the same paths, since a program that this GCC built looks there for its libstdc++."""
+    gcc_parts = subprocess.run(["c++", "-print-libgcc-file-name"], capture_output=True, text=True,
+                               check=True).stdout.strip()  # PREFIX/lib/gcc/TARGET/VERSION/libgcc.a
+    prefixes = {Path(gcc_parts).resolve().parents[4], _default_tool("cmake").resolve().parents[1]}
+    return sorted(prefix for prefix in prefixes if not prefix.is_relative_to("/usr"))
+
+
+def _default_tool(name: str) -> Path:
+    path = shutil.which(name)
+    if path is None:
+        raise Unavailable(f"there is no {name} on PATH")
+    return Path(path)
 
 
 def _require_host() -> None:
@@ -163,6 +179,7 @@ def _write_initramfs(kernel: Kernel, folder: Path) -> None:
         (root / name).mkdir(parents=True)
     for name in ("bin", "lib", "lib64", "sbin"):
         (root / name).symlink_to(f"usr/{name}")
+    (root / "rig/tools").write_text("".join(f"{path}\n" for path in _tool_folders()))
     shutil.copy(BUSYBOX, root / "rig/bin/busybox")
     (root / "rig/bin/sh").symlink_to("busybox")
     shutil.copytree(kernel.modules, root / "rig/modules")
@@ -183,6 +200,7 @@ def _qemu_command(kernel: Kernel, testing: Path) -> list[str]:
     return [
         "setpriv", "--pdeathsig", "KILL",  # no guest outlives a test run that was killed
         "qemu-system-x86_64", "-accel", "tcg", "-m", "2048",
+        "-cpu", "qemu64,+ssse3,+sse4.1,+sse4.2,+popcnt",  # x86-64-v2, which current tools assume
         "-nodefaults", "-nic", "none", "-display", "none", "-no-reboot",
         "-kernel", str(kernel.image.resolve()), "-initrd", "initramfs",
         # The boot-time timer check panics when the host deschedules the guest at a bad moment.
@@ -192,4 +210,6 @@ def _qemu_command(kernel: Kernel, testing: Path) -> list[str]:
         "-virtfs", f"local,path=/usr,mount_tag=usr,{read_only}",
         "-virtfs", f"local,path={option_value(testing)},mount_tag=testing,{read_only}",
         "-virtfs", "local,path=share,mount_tag=share,security_model=none",
+        *(word for number, path in enumerate(_tool_folders()) for word in (
+            "-virtfs", f"local,path={option_value(path)},mount_tag=tool{number},{read_only}")),
     ]

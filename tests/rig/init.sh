@@ -19,15 +19,23 @@ options=trans=virtio,version=9p2000.L,msize=512000
 mount -t 9p -o "$options,ro,cache=loose" usr /usr
 mount -t 9p -o "$options,ro,cache=loose" testing /testing
 mount -t 9p -o "$options" share /share
+number=0
+while read -r folder; do
+  mkdir -p "$folder"
+  mount -t 9p -o "$options,ro,cache=loose" "tool$number" "$folder"
+  number=$((number + 1))
+done </rig/tools
 hostname softroce
 ip link set lo up
+# No address here has a twin, and looking for one takes a second or two.
+echo 0 >/proc/sys/net/ipv6/conf/default/accept_dad
 
 exec 3<>/dev/ttyS1
 stty raw -echo <&3
 echo ready >&3
 while read -r job <&3; do
   status=0
-  env -i PATH=/usr/bin:/bin /bin/sh -eu "/share/$job.sh" \
+  env -i PATH=/usr/local/bin:/usr/bin:/bin /bin/sh -eu "/share/$job.sh" \
     </dev/null >/tmp/.stdout 2>/tmp/.stderr 3>&- || status=$?
   cat /tmp/.stdout >"/share/$job.stdout"
   cat /tmp/.stderr >"/share/$job.stderr"

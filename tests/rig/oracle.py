@@ -7,7 +7,6 @@ from debian_testing import current_gloo_flags
 from guest import Guest
 
 CURRENT_GLOO = "/opt/current-gloo"
-OLD_GLOO = "/opt/old-gloo"
 PATIENT_ACKS = str(Path(__file__).with_name("patient_acks.cpp"))
 
 Endpoint = tuple[str, int, int]  # device, port, GID index
@@ -16,10 +15,6 @@ Endpoint = tuple[str, int, int]  # device, port, GID index
 def install_current_gloo(guest: Guest) -> None:
     guest.build_in("gloo_oracle.cpp", CURRENT_GLOO, "-O1", PATIENT_ACKS,
                    *current_gloo_flags(guest.testing))
-
-
-def install_old_gloo(guest: Guest) -> None:
-    guest.build_in("gloo_oracle.cpp", OLD_GLOO, PATIENT_ACKS, "-pthread", "-lgloo")
 
 
 def at(endpoint: Endpoint) -> str:

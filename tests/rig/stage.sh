@@ -34,6 +34,13 @@ add_interface() {
   await link_local_ready "$1"
 }
 
+# add_bond N: as add_interface, but dN is a bond.
+add_bond() {
+  ip link add "d$1" up type bond mode active-backup
+  ip link add "d$1-member" master "d$1" type dummy
+  await link_local_ready "$1"
+}
+
 # attach_rxe N
 attach_rxe() {
   rdma link add "rxe$1" type rxe netdev "d$1"
@@ -58,6 +65,25 @@ add_device_without_gid() {
 # add_address N INDEX ADDRESS, where INDEX is the first free entry of the GID table
 add_address() {
   ip address add "$3" dev "d$1"
+  await gid_filled "$1" "$2"
+}
+
+# add_tunnel N INDEX ADDRESS: a VXLAN interface on top of dN.
+add_tunnel() {
+  ip link add "d$1-tunnel" type vxlan id 1 dev "d$1" dstport 4789
+  disable_ipv6 "d$1-tunnel"
+  ip link set "d$1-tunnel" up
+  ip address add "$3" dev "d$1-tunnel"
+  await gid_filled "$1" "$2"
+}
+
+# add_pod N INDEX ADDRESS: the network namespace `pod`, whose own dN is on top of ours.
+add_pod() {
+  ip netns add pod
+  ip link add "d$1-pod" link "d$1" type macvlan
+  ip link set "d$1-pod" netns pod name "d$1"
+  ip netns exec pod sh -ec "echo 1 >/proc/sys/net/ipv6/conf/d$1/disable_ipv6
+    ip link set d$1 up; ip address add $3 dev d$1"
   await gid_filled "$1" "$2"
 }
 
@@ -93,4 +119,5 @@ unstage() {
   for interface in /sys/class/net/d[0-9]*; do
     [ ! -e "$interface" ] || ip link delete "${interface##*/}"
   done
+  [ ! -e /run/netns/pod ] || ip netns delete pod
 }

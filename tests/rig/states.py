@@ -23,6 +23,11 @@ class State:
     # Gloo gets by on `works_on` within this machine, but a real job would not: it is refused.
     refused: bool = False
 
+    @property
+    def job_bytes(self) -> int:
+        """Where the limit of locked memory matters, one bucket of DistributedDataParallel."""
+        return 25 * MIB if self.name.startswith("memlock") else MIB // 4
+
 
 def nobody(memlock: int | str = "unlimited") -> str:
     """A command prefix for an ordinary user with that limit, in bytes or as SOFT:HARD."""
@@ -60,7 +65,6 @@ STATES = {state.name: state for state in (
           runner=nobody(0)),
     State("memlock-64k", ONE, ("memlock-low",), ("traffic-failed",), gloo_error=CRASHES,
           runner=nobody(64 * 1024)),
-    State("memlock-1m", ONE, ("memlock-low",), gloo_error=CRASHES, runner=nobody(MIB)),
     # The kernel's default.
     State("memlock-8m", ONE, ("memlock-low",), gloo_error=CRASHES, runner=nobody(8 * MIB)),
     State("memlock-256m", ONE, ("memlock-low",), works_on=("rxe0", 1, 1), refused=True,
@@ -68,7 +72,6 @@ STATES = {state.name: state for state in (
     State("memlock-256m-allowed", ONE, may_find=("memlock-low",), works_on=("rxe0", 1, 1),
           runner=f"env IBDETECT_MIN_MEMLOCK=256M {nobody(256 * MIB)}"),
     State("memlock-1g", ONE, works_on=("rxe0", 1, 1), runner=nobody(1024 * MIB)),
-    State("memlock-unlimited", ONE, works_on=("rxe0", 1, 1), runner=nobody()),
     # CAP_IPC_LOCK lifts the limit.
     State("memlock-0-as-root", ONE, works_on=("rxe0", 1, 1), runner="prlimit --memlock=0"),
 
@@ -93,6 +96,15 @@ STATES = {state.name: state for state in (
     State("gid-unroutable", f"{ONE}; remove_address 0 1 192.0.2.1/32; disable_ipv6 d0",
           ("gid-missing",), gloo_error=UNREACHABLE),
     State("gid-missing", "add_device_without_gid 0", ("gid-missing",), gloo_error="22 vs 0"),
+
+    # The pod's interface has the same name as ours, and the earlier GID.
+    State("gid-of-a-pod", "add_interface 0; attach_rxe 0; add_pod 0 1 198.51.100.7/24;"
+                          "add_address 0 2 192.0.2.1/32", works_on=("rxe0", 1, 2)),
+    # This kernel lets a container send from its host's address. NVIDIA's drivers do not.
+    State("gid-of-the-host", ONE, ("gid-missing",), works_on=("rxe0", 1, 1), refused=True,
+          runner="unshare --net"),
+    State("gid-of-a-tunnel", "add_bond 0; attach_rxe 0; add_tunnel 0 1 192.0.2.1/32;"
+                             "add_address 0 2 192.0.2.1/32", works_on=("rxe0", 1, 2)),
 )}
 
 

@@ -1,6 +1,7 @@
-"""examples/allreduce, configured and built in the guest as its user would."""
+"""A build sees the guest's device, and examples/allreduce sums over it."""
 
 import re
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -12,28 +13,34 @@ from states import STATES, staged
 EXAMPLE = Path(__file__).resolve().parents[2] / "examples" / "allreduce"
 
 
-@pytest.fixture(scope="module")
-def source(guest: Guest) -> str:
-    guest.copy_in(EXAMPLE, "/tmp/allreduce")
-    return "/tmp/allreduce"
-
-
-def build(guest: Guest, source: str, state: str) -> str:
-    """Builds the example on a machine in that state, and returns the program's path."""
-    folder = f"/tmp/build-{state}"
-    with staged(guest, STATES[state].setup):
-        guest.output(f"{PATIENT} cmake -Werror=dev -S {source} -B {folder} "
-                     f"-DCMAKE_PREFIX_PATH={PREFIX}")
-    guest.output(f"cmake --build {folder}")
-    return f"{folder}/allreduce"
+def build(prefix: Path, folder: Path, mode: str) -> Path:
+    """Builds the example on the host, where that is many times faster, and returns the program."""
+    subprocess.run(["cmake", "-Werror=author", "-S", EXAMPLE, "-B", folder,
+                    f"-DIBDETECT_MODE={mode}", f"-DCMAKE_PREFIX_PATH={prefix}"], check=True)
+    subprocess.run(["cmake", "--build", folder], check=True)
+    return folder / "allreduce"
 
 
 @pytest.fixture(scope="module")
-def built_with_device(guest: Guest, source: str) -> str:
-    return build(guest, source, "healthy")
+def built_with_device(guest: Guest, prefix: Path, tmp_path_factory: pytest.TempPathFactory) -> str:
+    guest.copy_in(build(prefix, tmp_path_factory.mktemp("example"), "on"), "/opt/allreduce")
+    return "/opt/allreduce"
 
 
-@pytest.mark.parametrize("name", ["healthy", "first-down", "gid-holes", "memlock-1g"])
+def test_cmake_in_the_guest_turns_ibverbs_on(guest: Guest) -> None:
+    with staged(guest, STATES["healthy"].setup):
+        printed = guest.output(f"""cd "$(mktemp -d)"
+            cat >CMakeLists.txt <<'END'
+cmake_minimum_required(VERSION 4.4)
+project(user LANGUAGES NONE)
+find_package(IBDetect REQUIRED COMPONENTS link gloo)
+message(STATUS "enabled: ${{IBDetect_ENABLED}}")
+END
+            {PATIENT} cmake -Werror=author -B build -DCMAKE_PREFIX_PATH={PREFIX}""")
+    assert re.search("^-- enabled: (ON|TRUE|1)$", printed, re.MULTILINE), printed
+
+
+@pytest.mark.parametrize("name", ["first-down", "gid-holes", "memlock-1g"])
 def test_sums_over_the_port_selected_at_run_time(guest: Guest, built_with_device: str,
                                                  name: str) -> None:
     state = STATES[name]
@@ -64,6 +71,6 @@ def test_sums_with_current_gloo_too(guest: Guest, prefix: Path) -> None:
     assert re.fullmatch("transport: ibverbs, .*dev=rxe1, port=1, index=1\nsum: 3\n", printed)
 
 
-def test_sums_over_tcp_when_built_with_no_device(guest: Guest, source: str) -> None:
-    printed = guest.output(build(guest, source, "no-device"))
+def test_sums_over_tcp_when_built_without_ibverbs(prefix: Path, tmp_path: Path) -> None:
+    printed = subprocess.check_output([build(prefix, tmp_path, "off")], text=True)
     assert re.fullmatch(r"transport: tcp, .*127\.0\.0\.1.*\nsum: 3\n", printed)

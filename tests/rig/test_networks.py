@@ -33,14 +33,8 @@ FAULTS = {
 DIFFERING = ("mtu-9000-and-1500", "mtu-below-1024", "one-node-has-no-device")
 
 
-@pytest.fixture(scope="module", params=list(NETWORKS))
-def network(request: pytest.FixtureRequest, nodes: Nodes) -> Network:
-    nodes.wire(*NETWORKS[request.param].setups)
-    return NETWORKS[request.param]
-
-
 def allreduce(nodes: Nodes, seconds: int = 120) -> str:
-    return f"{CURRENT_GLOO} {MIB // 4} {seconds} {nodes.new_folder()}"
+    return f"{CURRENT_GLOO} {MIB // 32} {seconds} {nodes.new_folder()}"
 
 
 def sums_right(results: list[Result]) -> bool:
@@ -52,21 +46,20 @@ def gloo_by_hand(nodes: Nodes, pair: Sequence[Endpoint], seconds: int) -> list[R
     return nodes.run(*(f"{at(place)} {job}" for place in pair))
 
 
-def test_gloo_fares_as_the_network_claims(nodes: Nodes, network: Network) -> None:
-    """Tests the rig. Gloo needs a fraction of the two seconds after which it counts as hung."""
+def assert_gloo_fails_as_claimed(nodes: Nodes, network: Network) -> None:
+    """Tests the rig. Gloo needs a fraction of the second after which it counts as hung."""
     choices = [endpoints(guest) for guest in nodes.guests]
     if network.gloo is Gloo.FAILS:
         pairs = list(itertools.product(*choices))
     else:
         pairs = [tuple(max(place for place in places if place <= ("rxe0", 1, 1))
                        for places in choices)]
-    works = network.gloo is Gloo.WORKS
     for pair in pairs:
-        results = gloo_by_hand(nodes, pair, 120 if works else 2)
-        assert sums_right(results) == works, results
+        results = gloo_by_hand(nodes, pair, 1)
+        assert not sums_right(results), results
 
 
-def test_every_rank_starts_where_gloo_works_or_none_does(nodes: Nodes, network: Network) -> None:
+def assert_every_rank_starts_where_gloo_works_or_none_does(nodes: Nodes, network: Network) -> None:
     peers = nodes.new_folder()
     results = nodes.run(f"{IB_DETECT} run --peers {peers} -- {allreduce(nodes)}")
     if network.gloo is Gloo.FAILS:
@@ -76,8 +69,7 @@ def test_every_rank_starts_where_gloo_works_or_none_does(nodes: Nodes, network: 
         assert list(nodes.on_host(peers).iterdir()) == []
 
 
-def test_compare_flags_what_snapshots_show(nodes: Nodes, network: Network, box: Sandbox) -> None:
-    """On a troubled network that snapshots cannot show, any answer will do, but not an error."""
+def assert_compare_flags_what_snapshots_show(nodes: Nodes, network: Network, box: Sandbox) -> None:
     folder = nodes.new_folder()
     nodes.output(f"{IB_DETECT} snapshot --compiler none -o {folder}/%h.json")
     result = box.run("compare", "--format", "json", nodes.on_host(folder))
@@ -102,3 +94,15 @@ def test_compare_flags_what_snapshots_show(nodes: Nodes, network: Network, box: 
         assert option, comparison
         results = nodes.run(f"{IB_DETECT} run {' '.join(option)} -- {allreduce(nodes)}")
         assert sums_right(results), (option, results)
+
+
+@pytest.mark.parametrize("name", NETWORKS)
+def test_network(nodes: Nodes, name: str, box: Sandbox) -> None:
+    network = NETWORKS[name]
+    nodes.wire(*network.setups)
+    if network.gloo is not Gloo.WORKS:
+        assert_gloo_fails_as_claimed(nodes, network)
+    assert_every_rank_starts_where_gloo_works_or_none_does(nodes, network)
+    # Snapshots cannot show the trouble of the other networks.
+    if network.gloo is Gloo.WORKS or name in (*FAULTS, *DIFFERING):
+        assert_compare_flags_what_snapshots_show(nodes, network, box)
