@@ -22,7 +22,7 @@ import torch.distributed as dist  # type: ignore
 
 RIGHT = "right"
 PATIENCE_S = int(os.environ.get("PATIENCE_S", "600"))  # after which a case counts as hung
-Join = Callable[[], None]  # starts the process group
+Join = Callable[[], object]  # starts the process group
 
 
 def sum_of(rank: int, elements: int = 4) -> str:
