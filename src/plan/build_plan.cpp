@@ -93,7 +93,10 @@ class BuildPlanner {
     if (ours.empty() || entry.kind == Switch::Kind::proved) return ours;
     if (entry.kind != Switch::Kind::path_list) return or_else(users, ours);
 
-    const char* separator = std::string_view(entry.name).starts_with("CMAKE_") ? ";" : ":";
+    // A project that is led to libibverbs this way turns such a variable into a CMake list.
+    const bool is_cmake_list =
+        project_.finds_verbs_itself && std::string_view(entry.name).starts_with("CMAKE_");
+    const char* separator = is_cmake_list ? ";" : ":";
     Strings dirs = split(ours, separator);
     for (const std::string& dir : split(users, ":;")) add_once(dirs, dir);
     return join(dirs, separator);

@@ -27,6 +27,9 @@ std::string root(const Examination& seen, Feature feature);
 std::string compiler(const Examination& seen, Feature feature);
 std::string include_dirs(const Examination& seen, Feature feature);
 std::string library_dirs(const Examination& seen, Feature feature);
+std::string program_dir(const Examination& seen, Feature feature);
+std::string poplar_prefixes(const Examination& seen, Feature feature);
+std::string poplar_python_dirs(const Examination& seen, Feature feature);
 /// The folder that holds CUDA's include and lib, which CMake's old FindCUDA takes for the root.
 std::string findcuda_root(const Examination& seen, Feature feature);
 /// FindCUDA forgets the nvcc that it was given unless it seems to have seen the root before, and

@@ -69,7 +69,7 @@ std::initializer_list<Project> known_projects() {
     }, /*needs=*/{
       {cuda, "10.1"}, {cudart}, {cublas}, {cudnn, "7"}, {cufft}, {curand}, {cusolver}, {cusparse},
       {hipcc}, {miopen, "2.9"}, {rccl}, {hipcub}, {hiprand}, {hipsparse}, {rocblas}, {rocthrust},
-      {popart},
+      {popart}, {poplar_enabled},
     }},
     {"flexflow", Project::Reads::definitions, {  // flexflow-serve
       {"FF_LEGION_NETWORKS", infiniband, value, nullptr, "gasnet"},
@@ -117,11 +117,16 @@ std::initializer_list<Project> known_projects() {
     {"poptorch", Project::Reads::definitions, {
       {"POPLAR_DIR", ipu, value, fact::root},
       {"POPART_DIR", popart, value, fact::prefix},
-    }, /*needs=*/{{popart}}, /*needs_a_backend=*/true},
-    {"bess-kge", Project::Reads::environment, {
+    }, /*needs=*/{{popart}, {poplar_enabled}}, /*needs_a_backend=*/true},
+    {"bess-kge", Project::Reads::environment, {  // what the SDK's scripts would set
       {"CPATH", ipu, path_list, fact::include_dirs},
       {"LIBRARY_PATH", ipu, path_list, fact::library_dirs},
       {"LD_LIBRARY_PATH", ipu, path_list, fact::library_dirs},
+      {"CMAKE_PREFIX_PATH", ipu, path_list, fact::poplar_prefixes},
+      {"PATH", ipu, path_list, fact::program_dir},
+      {"PYTHONPATH", ipu, path_list, fact::poplar_python_dirs},
+      {"OPAL_PREFIX", ipu, value, fact::root},
+      {"POPLAR_SDK_ENABLED", ipu, proved, fact::root},
     }, /*needs=*/{{popart}}, /*needs_a_backend=*/true},
   };
   // clang-format on

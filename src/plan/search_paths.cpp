@@ -1,5 +1,6 @@
 // The facts that lead a project's own searches, where it cannot be given the files themselves.
 #include "checks/build/facts.h"
+#include "checks/ipu/ipu.h"
 #include "plan/link_recipe.h"
 #include "plan/project_facts.h"
 #include "support/path.h"
@@ -74,6 +75,19 @@ std::string library_dirs(const Examination& seen, Feature feature) {
     if (is_whole(part)) add_once(dirs, parent_of(part.library));
   }
   return join(dirs, ":");
+}
+
+std::string program_dir(const Examination& seen, Feature feature) {
+  return join_path(root(seen, feature), "bin");
+}
+
+std::string poplar_prefixes(const Examination& seen, Feature feature) {
+  return prefix(seen, feature::popart) + ":" + root(seen, feature);
+}
+
+std::string poplar_python_dirs(const Examination& seen, Feature feature) {
+  const std::string poplar = root(seen, feature);
+  return prefix(seen, feature::popart) + "/python:" + poplar + "/python:" + poplar + "/lib/python";
 }
 
 std::string root_that_keeps_nvcc(const Examination& seen, Feature feature) {

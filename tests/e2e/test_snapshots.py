@@ -1,6 +1,7 @@
 """Recording, replaying, targeting and comparing machines."""
 
 import json
+import re
 import shutil
 import socket
 import subprocess
@@ -125,12 +126,45 @@ def test_architectures_cover_every_targets_gpus(box):
     assert {"gpu-driver-old", "gpu-driver-missing"} <= set(codes(report))
 
 
-def test_a_targets_library_may_be_old_or_missing(box):
+def with_library(box, name):
+    """A target that is like this machine, but for its release of libibverbs."""
+    file = record(box, "node.json")
+    file.write_text(file.read_text().replace(SYSTEM_LIBRARY.resolve().name, name))
+    return file
+
+
+@pytest.mark.parametrize("node, flags, symbol", [
+    (5, "-O0", ""), (5, "-O2", ""), (8, "-O0", ""),
+    (11, "-O2", "ibv_reg_dmabuf_mr"), (12, "-O2", "ibv_reg_dmabuf_mr")])
+def test_an_older_target_is_off_exactly_where_the_program_needs_a_newer_symbol(box, node, flags,
+                                                                               symbol):
+    box.write("app.c", "#include <infiniband/verbs.h>\n"
+              "int main(void) { return !ibv_reg_mr(0, 0, 1, IBV_ACCESS_LOCAL_WRITE); }\n"
+              f"void *used = {symbol or 0};\n")
+    box.check("cc", flags, "app.c", "-libverbs", "-o", "app")
+    needed = re.findall(rb"IBVERBS_1\.(\d+)", (box.root / "app").read_bytes())
+    question = ["--target", with_library(box, f"libibverbs.so.1.{node}.22.4"),
+                "--compiler", f"cc {flags}", *(["--verbs-symbols", symbol] if symbol else [])]
+    report = box.report(*question)
+    assert report["enabled"] == (max(map(int, needed)) <= node)
+    assert "target-library-old" in codes(report)
+    assert box.report(*question, "--mode", "on")["enabled"]
+
+
+def test_an_installation_that_the_target_shares_serves_there(box):
+    root = box.verbs("shared")
+    box.devinfo(name=root / "bin/ibv_devinfo")
+    box.check(box.program, "snapshot", "-o", "node.json", "--verbs-root", root)
+    snapshot = json.loads((box.root / "node.json").read_text())
+    snapshot["host"]["real_path"][f"{SYSTEM_LIBRARY}.1"] = "/usr/lib/libibverbs.so.1.5.22.4"
+    box.write("node.json", json.dumps(snapshot))
+    assert not box.report("--target", "node.json")["enabled"]
+    assert box.report("--target", "node.json", "--verbs-root", root)["enabled"]
+
+
+def test_a_target_without_the_library_is_off(box):
     file = record(box, "node.json")
     assert not [code for code in codes(box.report("--target", file)) if "target" in code]
-    file.write_text(file.read_text().replace(SYSTEM_LIBRARY.resolve().name,
-                                             "libibverbs.so.1.5.22.4"))
-    assert "target-library-old" in codes(box.report("--target", file))
     box.devinfo()
     box.check(box.program, "snapshot", "-o", file, "--verbs-root", "nowhere")
     snapshot = json.loads(file.read_text())
@@ -138,7 +172,14 @@ def test_a_targets_library_may_be_old_or_missing(box):
         for lib in ("lib", "lib64", f"lib/{MULTIARCH}"):
             snapshot["host"]["kind"][f"{prefix}/{lib}/libibverbs.so.1"] = None
     file.write_text(json.dumps(snapshot))
-    assert "target-library-missing" in codes(box.report("--target", file))
+    report = box.report("--target", file)
+    assert "target-library-missing" in codes(report) and not report["enabled"]
+    assert "-DUSE_IBVERBS=ON" in box.check(box.program, "flags", "gloo", "--target", file,
+                                           USE_GLOO_IBVERBS="1")
+    snapshot["host"].setdefault("search", {})["libibverbs.so.1 /etc/ld.so.cache"] = (
+        "libibverbs.so.1")
+    file.write_text(json.dumps(snapshot))
+    assert box.report("--target", file)["enabled"]
 
 
 def test_compare_names_the_odd_ones_and_how_they_differ(box):
@@ -172,11 +213,11 @@ def test_collection_by_mpirun_with_a_host_name_for_each_rank(box):
     assert "3 machines: node0, node1, node2" in box.check(box.program, "compare", "nodes")
 
 
-def test_a_target_of_another_architecture_is_named(box):
+def test_a_target_of_another_architecture_is_off(box):
     snapshot = json.loads((MACHINES / "made-up-amd.json").read_text())
     snapshot["host"]["system"]["arch"] = "ppc64le"
-    assert "target-architecture" in codes(
-        box.report("--target", box.write("power.json", json.dumps(snapshot))))
+    report = box.report("--target", box.write("power.json", json.dumps(snapshot)))
+    assert "target-architecture" in codes(report) and not report["enabled"]
 
 
 def test_compare_calls_an_unknown_machine_undecided(box):

@@ -46,11 +46,12 @@ class Backends : public testing::Test {
     machine.files["/dev/kfd"] = "";
   }
   /// The runtime alone.
-  void add_rocm() {
-    add_library(rocm_root, "amdhip64", "hip/hip_version.h",
+  void add_rocm() { add_rocm(rocm_root); }
+  void add_rocm(const std::string& root) {
+    add_library(root, "amdhip64", "hip/hip_version.h",
                 "#define HIP_VERSION_MAJOR 6\n#define HIP_VERSION_MINOR 1\n"
                 "#define HIP_VERSION_PATCH 40091\n");
-    machine.files[rocm_root + "/include/hip/hip_runtime.h"] = "";
+    machine.files[root + "/include/hip/hip_runtime.h"] = "";
   }
   void add_poplar() {
     add_library(poplar, "poplar", "poplar/Graph.hpp");

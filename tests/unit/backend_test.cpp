@@ -309,6 +309,32 @@ TEST_F(Backends, RocmBuildsForTheArchitectureThatTheUserMakesItSee) {
   EXPECT_THAT(backend(Check::rocm).architectures, ElementsAre("gfx90a"));
 }
 
+TEST_F(Backends, RocmIsFoundAsItsNewerPackagesLayItOut) {
+  add_rocm("/opt/rocm/core-7.9");
+  add_rocm("/opt/rocm/core-7.14");
+  EXPECT_EQ(backend(Check::rocm).root, "/opt/rocm/core-7.14");
+  machine.links["/opt/rocm/core"] = "/opt/rocm/core-7.9";
+  EXPECT_EQ(backend(Check::rocm).root, "/opt/rocm/core");
+  machine.variables["ROCM_PATH"] = "/opt/rocm";
+  EXPECT_EQ(backend(Check::rocm).root, "/opt/rocm/core");
+}
+
+TEST_F(Backends, RocmsWheelsAreFoundAndNeverUnpackedByUs) {
+  const std::string packages = "/venv/lib/python3.13/site-packages";
+  add_rocm("/elsewhere");
+  machine.add_program("/usr/bin/rocm-sdk", "/elsewhere\n");
+  EXPECT_EQ(backend(Check::rocm).root, "/elsewhere");
+  machine.variables["VIRTUAL_ENV"] = "/venv";
+  machine.files[packages + "/rocm_sdk_devel/_devel.tar"] = "";
+  EXPECT_FALSE(backend(Check::rocm).found);
+  EXPECT_THAT(finding_of(machine.report_with(Check::rocm), "toolkit-broken").message,
+              HasSubstr("rocm-sdk init"));
+  machine.remove(packages + "/rocm_sdk_devel");
+  add_rocm(packages + "/_rocm_sdk_devel");
+  add_rocm();
+  EXPECT_EQ(backend(Check::rocm).root, packages + "/_rocm_sdk_devel");
+}
+
 TEST_F(Backends, PoplarIsFoundInAFolderOfSdks) {
   const std::string root = "/opt/poplar/poplar_sdk-ubuntu_20_04-3.3.0/poplar-ubuntu_20_04-3.3.0";
   add_library(root, "poplar", "poplar/Graph.hpp");

@@ -72,6 +72,7 @@ class Switches : public Backends {
 TEST_F(Switches, EachProjectGetsItsOwnSpelling) {
   add_gpus({"8.0", "9.0"});
   add_poplar();
+  machine.variables["POPLAR_SDK_ENABLED"] = poplar;
   EXPECT_EQ(takers(Check::cuda), all_cuda);
   EXPECT_THAT(flags("gloo"),
               IsSupersetOf({"-DUSE_IBVERBS=ON", "-DIBVERBS_LIBRARIES=/usr/lib/libibverbs.so",
@@ -195,8 +196,27 @@ TEST_F(Switches, RocmIsOffForATargetThatItsCompilerDoesNotKnow) {
   EXPECT_EQ(takers(Check::rocm), "");
 }
 
+TEST_F(Switches, APoplarSdkThatIsNotEnabledIsHandedOverWholeOrLeftOff) {
+  add_poplar();
+  machine.variables["PATH"] = "/usr/bin";
+  machine.variables["CMAKE_PREFIX_PATH"] = "/mine";
+  EXPECT_EQ(takers(Check::ipu), "bess-kge");
+  EXPECT_THAT(messages("paddle"), HasSubstr("ipu is off: the Poplar SDK is unpacked but not "
+                                            "enabled in this shell. Fix: source " +
+                                            poplar));
+  EXPECT_THAT(flags("bess-kge"),
+              IsSupersetOf({"PATH=" + poplar + "/bin:/usr/bin", "POPLAR_SDK_ENABLED=" + poplar,
+                            "CMAKE_PREFIX_PATH=" + popart + ":" + poplar + ":/mine"}));
+  machine.variables["WITH_IPU"] = "ON";
+  EXPECT_EQ(takers(Check::ipu), "paddle bess-kge");
+  machine.add_program(poplar + "/bin/popc", "");
+  machine.variables["PATH"] += ":" + poplar + "/bin";
+  EXPECT_EQ(takers(Check::ipu), "paddle poptorch bess-kge") << "as a module file enables it";
+}
+
 TEST_F(Switches, PaddlesIpuNeedsPopart) {
   add_poplar();
+  machine.variables["POPLAR_SDK_ENABLED"] = poplar;
   EXPECT_EQ(takers(Check::ipu), "paddle poptorch bess-kge");
   machine.remove(popart);
   EXPECT_EQ(takers(Check::ipu), "");

@@ -53,6 +53,9 @@ RuntimeLibrary probe_runtime_library(Host& host, const std::string& fallback) {
     library.symbol_node = version.symbol_node;
   }
   library.known = evidence.is_complete();
+  // The loader's cache also covers the folders that /etc/ld.so.conf adds.
+  if (library.path.empty() && !host.search("/etc/ld.so.cache", {"libibverbs.so.1"}).empty())
+    library.known = false;
   return library;
 }
 

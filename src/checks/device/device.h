@@ -38,7 +38,10 @@ Judgement judge_listed_devices(const Machine& machine);
 /// Says why each device that the kernel has is missing from ibv_devinfo's list. With
 /// `is_decisive`, no usable device is left, and each cause fails the check.
 void explain_missing_devices(const Machine& machine, bool is_decisive, Judgement& judgement);
-/// Warns when the job would load another libibverbs than the one linked, or none.
+/// Warns when the job would load another libibverbs than the one linked.
 void compare_runtime_library(const Facts& facts, const Machine& machine, Judgement& judgement);
+/// In mode auto, fails the check where a program that is linked here would not start on the target.
+void judge_target_loader(const Facts& facts, const Machine& target, const Settings& settings,
+                         Judgement& judgement);
 
 }  // namespace ibdetect

@@ -186,9 +186,13 @@ Judgement judge_listed_devices(const Machine& machine) {
   return judgement;
 }
 
-Judgement judge_device(const Facts& facts, const Machine& machine, const Settings& /*settings*/) {
+Judgement judge_device(const Facts& facts, const Machine& machine, const Settings& settings) {
   Judgement judgement = judge_listed_devices(machine);
-  compare_runtime_library(facts, machine, judgement);
+  if (machine.label.empty()) {
+    compare_runtime_library(facts, machine, judgement);
+  } else {
+    judge_target_loader(facts, machine, settings, judgement);
+  }
   return judgement;
 }
 

@@ -1,6 +1,5 @@
 #include "checks/build/archives.h"
 #include "checks/device/device.h"
-#include "checks/fixes.h"
 #include "support/path.h"
 
 namespace ibdetect {
@@ -8,33 +7,12 @@ namespace ibdetect {
 void compare_runtime_library(const Facts& facts, const Machine& machine, Judgement& judgement) {
   const auto& build = facts.get<BuildFacts>();
   const auto& loaded = machine.get<RuntimeLibrary>();
-  if (!machine.label.empty() && !machine.arch.empty() &&
-      !runs_on(facts.compiler.arch, machine.arch)) {
-    judgement.note(
-        Severity::warning, code::target_architecture,
-        "the target is " + machine.arch + ", and the compiler builds for " + facts.compiler.arch,
-        "Use a cross compiler for " + machine.arch + ", with a sysroot that has its libibverbs.");
-  }
   if (!build.verbs || is_archive(build.verbs->library) || !loaded.known) return;
   const auto named = [](const std::string& path, const std::string& version) {
     return version.empty() ? path : path + " (" + version + ")";
   };
   const std::string ours = named(build.verbs->library, build.verbs->version);
   const std::string theirs = named(loaded.path, loaded.version);
-  if (!machine.label.empty()) {
-    if (loaded.path.empty()) {
-      judgement.note(Severity::warning, code::target_library_missing,
-                     "the target has no libibverbs.so.1, so a program linked here will not start",
-                     "On the target: " + install_command(machine.platform, Package::providers));
-    } else if (!loaded.version.empty() && loaded.symbol_node < build.symbol_node) {
-      judgement.note(Severity::warning, code::target_library_old,
-                     "the target's " + theirs + " is older than " + ours +
-                         ", and lacks symbols that a program linked here may need",
-                     "Upgrade rdma-core on the target, or set IBDETECT_VERBS_ROOT to release " +
-                         loaded.version + ".");
-    }
-    return;
-  }
   if (!build.beaten_replacement.empty()) return;  // the build check has said what to do
   // Directories are compared, because libibverbs.so may be a copy or a linker script.
   if (loaded.path.empty() || parent_of(loaded.real_path) == parent_of(build.real_library)) {

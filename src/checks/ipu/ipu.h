@@ -15,6 +15,8 @@ inline constexpr Code ipu_emulated{.name = "ipu-emulated"};
 namespace feature {
 inline constexpr Feature ipu{Check::ipu};
 inline constexpr Feature popart{Check::ipu, "popart"};
+/// An extra: the SDK's scripts have been sourced, or it needs none.
+inline constexpr Feature poplar_enabled{Check::ipu, "enabled"};
 }  // namespace feature
 
 struct IpuFacts {
@@ -24,6 +26,8 @@ struct IpuFacts {
 };
 
 void judge_ipu(const Toolkit& toolkit, const Facts& facts, Backend& ipu, Judgement& judgement);
+std::optional<Obstacle> explain_poplar_lack(Feature missing, const std::string& project,
+                                            const Toolkit& toolkit);
 std::vector<ImportedTarget> poplar_targets(const Backend& sdk);
 
 }  // namespace ibdetect

@@ -51,6 +51,15 @@ void check_versions(Backend& ipu, Judgement& judgement) {
                  "pip install torch==" + ipu.pytorch_needed);
 }
 
+constexpr const char* sdk_not_enabled = "the Poplar SDK is unpacked but not enabled in this shell";
+
+std::string enable_command(const Toolkit& toolkit) {
+  Strings commands;
+  for (const std::string& script : toolkit.enable_scripts)
+    commands.push_back("source " + shell_word(script));
+  return join(commands, " && ");
+}
+
 void check_fabric(const Machine& machine, Judgement& judgement) {
   if (machine.get<IpuFacts>().fabric_config.empty() ||
       judge_listed_devices(machine).status == Status::unknown)
@@ -80,19 +89,21 @@ void judge_ipu(const Toolkit& toolkit, const Facts& facts, Backend& ipu, Judgeme
   if (!ipu.found) return;
   judgement.summary += "; IPU access: " + or_else(ipu.ipu_access, "unknown");
   check_versions(ipu, judgement);
-  Strings commands;
-  for (const std::string& script : toolkit.enable_scripts)
-    commands.push_back("source " + shell_word(script));
-  if (!commands.empty()) {
-    judgement.note(Severity::warning, code::ipu_sdk_not_enabled,
-                   "the Poplar SDK is unpacked but not enabled in this shell",
-                   join(commands, " && "));
+  if (!toolkit.enable_scripts.empty()) {
+    judgement.note(Severity::warning, code::ipu_sdk_not_enabled, sdk_not_enabled,
+                   enable_command(toolkit));
   }
   if (ipu.ipu_access == "none") {
     judgement.note(Severity::info, code::ipu_emulated,
                    "there is no local IPU and no IPU-over-Fabric configuration",
                    "eval \"$(ib-detect env --with ipu)\"  # selects the IPUModel emulator");
   }
+}
+
+std::optional<Obstacle> explain_poplar_lack(Feature missing, const std::string& /*project*/,
+                                            const Toolkit& toolkit) {
+  if (missing != feature::poplar_enabled) return std::nullopt;
+  return Obstacle{sdk_not_enabled, enable_command(toolkit)};
 }
 
 std::vector<ImportedTarget> poplar_targets(const Backend& sdk) {

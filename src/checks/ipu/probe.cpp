@@ -85,6 +85,16 @@ void list_enable_scripts(Host& host, Toolkit& toolkit) {
   add_once(toolkit.enable_scripts, parent_of(popart->second.include_dir) + "/enable.sh");
 }
 
+/// A module file sets the same paths as the scripts, and may leave out their marker.
+bool is_poplar_enabled(Host& host, const Toolkit& toolkit) {
+  const Backend& poplar = toolkit.backend;
+  return toolkit.enable_scripts.empty() ||
+         (!host.is_file(join_path(poplar.root, "enable.sh")) &&
+          !host.is_file(toolkit.enable_scripts[0])) ||
+         (!poplar.compiler.empty() &&
+          host.real_path(host.find_program("popc")) == host.real_path(poplar.compiler));
+}
+
 Toolkit find_poplar(Host& host, const Settings& settings, const Compiler& compiler) {
   const EvidenceScope evidence(host);
   Toolkit toolkit;
@@ -106,6 +116,8 @@ Toolkit find_poplar(Host& host, const Settings& settings, const Compiler& compil
     add_part(host, layout, popart_part, toolkit);
     add_python_parts(host, poplar);
     list_enable_scripts(host, toolkit);
+    add_extra(host, feature::poplar_enabled, toolkit,
+              [&] { return is_poplar_enabled(host, toolkit); });
     break;
   }
   toolkit.complete = evidence.is_complete();
@@ -148,6 +160,7 @@ constexpr BackendInfo ipu_backend = {
     .title = "Poplar",
     .root_variable = "POPLAR_SDK_DIR",
     .judge = judge_ipu,
+    .explain_lack = explain_poplar_lack,
     .targets = poplar_targets,
 };
 

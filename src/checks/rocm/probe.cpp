@@ -1,5 +1,6 @@
 #include "checks/backend/gpus.h"
 #include "checks/backend/toolkit.h"
+#include "checks/rocm/places.h"
 #include "checks/rocm/rocm.h"
 #include "checks/survey.h"
 #include "support/path.h"
@@ -7,7 +8,6 @@
 namespace ibdetect {
 namespace {
 
-constexpr const char* rocm_root_variables = "CMAKE_HIP_COMPILER_ROCM_ROOT hip_ROOT ROCM_PATH";
 constexpr PartSpec hip_runtime = {"hip", "amdhip64", "hip/hip_version.h hip/hip_runtime_api.h",
                                   "HIP_VERSION_MAJOR HIP_VERSION_MINOR HIP_VERSION_PATCH"};
 constexpr std::array<PartSpec, 3> rocm_parts = {{
@@ -17,20 +17,6 @@ constexpr std::array<PartSpec, 3> rocm_parts = {{
      "MIOPEN_VERSION_MAJOR MIOPEN_VERSION_MINOR MIOPEN_VERSION_PATCH"},
     {feature::rccl.part, "rccl", "rccl/rccl.h rccl.h", "NCCL_MAJOR NCCL_MINOR NCCL_PATCH"},
 }};
-
-Strings rocm_roots(Host& host, const Settings& settings, const Compiler& compiler,
-                   Toolkit& toolkit) {
-  const std::string root =
-      given_root(host, or_else(settings.build.rocm_root, settings.cmake.first(rocm_root_variables)),
-                 {"ROCM_PATH", "ROCM_HOME", "HIP_PATH"}, toolkit);
-  if (name_of(root) == "hip") return {parent_of(root), root};  // HIP_PATH, before ROCm 6
-  if (!root.empty()) return {root};
-  Strings roots = likely_roots(host, settings, compiler, "hipcc");
-  roots.push_back(compiler.sysroot + "/opt/rocm");
-  roots.append_range(host.newest_first(compiler.sysroot + "/opt", "rocm-"));
-  roots.push_back(compiler.sysroot + "/usr");
-  return roots;
-}
 
 std::string rocm_release(Host& host, const std::string& root) {
   std::string version = first_version(host.value(join_path(root, ".info/version")));
@@ -114,12 +100,13 @@ void add_rocm_extras(Host& host, const Layout& layout, Toolkit& toolkit) {
 }
 
 Toolkit find_rocm(Host& host, const Settings& settings, const Compiler& compiler) {
-  const EvidenceScope evidence(host);
   Toolkit toolkit;
+  const Strings roots = rocm_roots(host, settings, compiler, toolkit);
+  const EvidenceScope evidence(host);
   toolkit.user_architectures = or_else(
       or_else(settings.build.hip_architectures, settings.cmake.first("CMAKE_HIP_ARCHITECTURES")),
       host.env("PYTORCH_ROCM_ARCH"));
-  for (const std::string& root : rocm_roots(host, settings, compiler, toolkit)) {
+  for (const std::string& root : roots) {
     if (toolkit.given_by.empty() && !host.is_dir(root)) continue;
     Layout layout{{}, {}, compiler.arch};
     layout.add_prefix(root, compiler.multiarch);
@@ -134,7 +121,7 @@ Toolkit find_rocm(Host& host, const Settings& settings, const Compiler& compiler
     add_rocm_extras(host, layout, toolkit);
     break;
   }
-  toolkit.complete = evidence.is_complete();
+  toolkit.complete = toolkit.complete && evidence.is_complete();
   return toolkit;
 }
 
