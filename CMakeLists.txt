@@ -3,9 +3,9 @@ if(CMAKE_VERSION VERSION_LESS 4.4)
     "conda-forge and cmake.org have it; see docs/install.md.")
 endif()
 cmake_minimum_required(VERSION 4.4)
-set(ibdetect_version 0.1.0)
-# Before 1.0, a new minor version may break its users.
-set(ibdetect_compatibility SameMinorVersion)
+set(ibdetect_version 0.2.0)
+# A project that asks for a version is served by every later one with the same first number.
+set(ibdetect_compatibility SameMajorVersion)
 
 # Before project(), which would enable C++ in the parent and lend it our version.
 if(NOT CMAKE_CURRENT_SOURCE_DIR STREQUAL CMAKE_SOURCE_DIR)
@@ -46,7 +46,9 @@ find_package(Threads REQUIRED)
 
 add_subdirectory(src)
 include(cmake/install.cmake)
-if(NOT SKBUILD)  # a wheel is a package already
+if(SKBUILD)
+  include(packaging/wheel.cmake)
+else()
   add_subdirectory(packaging)
 endif()
 

@@ -16,13 +16,6 @@ endif()
 if(TARGET ib-detect-traffic)
   install(TARGETS ib-detect-traffic)
 endif()
-# A wheel has all of this inside the Python module, and the commands in the environment's bin too.
-# A launcher in Python would slow them, and change the signals and variables that `run` passes on.
-foreach(program ib-detect ib-detect-traffic)
-  if(SKBUILD AND TARGET ${program})
-    install(TARGETS ${program} DESTINATION "${SKBUILD_SCRIPTS_DIR}")
-  endif()
-endforeach()
 install(TARGETS ibdetect EXPORT IBDetectTargets FILE_SET HEADERS)
 install(EXPORT IBDetectTargets NAMESPACE IBDetect:: DESTINATION "${package_dir}")
 

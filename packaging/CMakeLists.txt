@@ -10,7 +10,7 @@ else()
     COMMAND ib-detect-describe "${PROJECT_VERSION}" "${page}" "${completion}"
     DEPENDS ib-detect-describe COMMENT "Writing the manual page and bash completion" VERBATIM)
   add_custom_target(manual ALL DEPENDS "${page}" "${completion}")
-  install(FILES "${page}" DESTINATION "${CMAKE_INSTALL_MANDIR}/man1")
+  install(FILES "${page}" ib-detect-traffic.1 DESTINATION "${CMAKE_INSTALL_MANDIR}/man1")
   install(FILES "${completion}" DESTINATION "${CMAKE_INSTALL_DATADIR}/bash-completion/completions"
     RENAME ib-detect)
 endif()
@@ -37,9 +37,14 @@ endif()
 
 # dpkg-shlibdeps would add libibverbs1, and installing the detector would change what it detects.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS libc6)
-execute_process(COMMAND getconf GNU_LIBC_VERSION OUTPUT_VARIABLE libc ERROR_QUIET)
-if(NOT CMAKE_CROSSCOMPILING AND libc MATCHES "^glibc ([0-9.]+)")
-  string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS " (>= ${CMAKE_MATCH_1})")
+# The C library that counts is the compiler's, which may be older than this machine's.
+find_file(libc_header features.h PATHS ${CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES}
+  NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH NO_CACHE)
+if(libc_header)
+  file(READ "${libc_header}" libc)
+  if(libc MATCHES "define[ \t]+__GLIBC_MINOR__[ \t]+([0-9]+)")
+    string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS " (>= 2.${CMAKE_MATCH_1})")
+  endif()
 endif()
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "ibverbs-utils, ibverbs-providers, libibverbs-dev")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)

@@ -5,6 +5,8 @@ file(GLOB public_headers CONFIGURE_DEPENDS ../include/ibdetect/*)
 target_sources(ibdetect PUBLIC FILE_SET HEADERS BASE_DIRS ../include FILES ${public_headers})
 target_compile_features(ibdetect INTERFACE cxx_std_17)
 target_include_directories(ibdetect PRIVATE .)
+# For glibc before 2.34. Threads::Threads would have to be found again by every user of the export.
+target_link_libraries(ibdetect INTERFACE -pthread)
 
 add_library(ibdetect_snapshot OBJECT ${snapshot_sources})
 target_include_directories(ibdetect_snapshot PRIVATE . ../include)

@@ -38,4 +38,4 @@ endforeach()
 ibdetect_add_pytest(thorough thorough 100000 tests/e2e tests/cmake -m thorough)
 ibdetect_add_pytest(rig rig 200000 tests/rig)
 # It builds the whole product again.
-set_tests_properties(adoption/test_python_package.py PROPERTIES COST 100000)
+set_tests_properties(adoption/test_packages.py PROPERTIES COST 100000)

@@ -29,6 +29,7 @@ add_library(ibdetect_probe STATIC EXCLUDE_FROM_ALL)
 # install(EXPORT) would refuse a library that links an alias of a target outside its export set.
 add_library(IBDetect::probe INTERFACE IMPORTED GLOBAL)
 target_link_libraries(IBDetect::probe INTERFACE ibdetect_probe)
+target_link_libraries(ibdetect_probe INTERFACE -pthread)
 target_compile_features(ibdetect_probe INTERFACE cxx_std_17)
 target_include_directories(ibdetect_probe SYSTEM INTERFACE "${CMAKE_CURRENT_SOURCE_DIR}/include")
 

@@ -12,7 +12,6 @@ from sandbox import TOOLS_PATH, unavailable
 # Each value is the arguments of `micromamba create`.
 ENVIRONMENTS = {
     "cmake-3.16": ["cmake=3.16.3"],
-    "python-build": ["python", "pip", "scikit-build-core>=1.1"],
     "gcc-8": ["gxx_linux-64=8.5", "sysroot_linux-64=2.17"],
     "nvcc-12.6": ["cuda-version=12.6", "cuda-nvcc-impl", "cuda-cudart-dev"],
     "pytorch-cpu": ["pytorch-cpu", "libblas=*=*openblas"],

@@ -1,80 +1,143 @@
-"""What `cpack` makes and what `cmake --install` leaves, used from outside the checkout."""
+"""What scripts/release makes, used from outside the checkout.
 
+The script itself installs each package and runs packaging/consumer/try with it. The conda package
+needs a compile of its own, so it is left to `scripts/release conda`.
+"""
+
+import json
 import os
+import platform
 import re
-import shlex
 import shutil
 import subprocess
+import zipfile
 
 import pytest
 
-from adopter import PROBE_SOURCE, WITH_VERBS
-from downloads import need, run
-from sandbox import SOURCE_DIR
+from adopter import PROBE_SOURCE, VERSION, WITH_VERBS, loaded_verbs
+from downloads import run
+from sandbox import MACHINES, SOURCE_DIR, SYSTEM_LIBRARY, TOOLS_PATH, unavailable
 
 
-@pytest.fixture(scope="session")
-def packages(build_dir, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("packages")
-    run("cpack", "--config", build_dir / "CPackConfig.cmake", "-B", folder, cwd=folder)
+@pytest.fixture(scope="module")
+def checkout(build_dir, downloads):
+    """A copy of the working tree, so that the real dist/ gets no unoptimized package."""
+    if not shutil.which("micromamba"):
+        unavailable("micromamba is missing, and the release's tools come from conda-forge")
+    folder = build_dir / "release"
+    folder.mkdir(exist_ok=True)
+    for entry in folder.iterdir():
+        if entry.is_dir() and entry.name != "build-release":
+            shutil.rmtree(entry)
+    for name in ("cmake", "include", "packaging", "python", "scripts", "src"):
+        shutil.copytree(SOURCE_DIR / name, folder / name)
+    for name in ("CHANGELOG.md", "CMakeLists.txt", "README.md", "pyproject.toml"):
+        shutil.copy(SOURCE_DIR / name, folder)
+    (folder / "private-notes.txt").touch()
+    run(folder / "scripts/release", "wheel", "sdist", "deb", "tarball", CMAKE_BUILD_TYPE="None",
+        DEBEMAIL="test@example.org", CONDA_PKGS_DIRS=str(downloads.root / "conda-packages"))
     return folder
 
 
 @pytest.fixture
-def deb(box, packages):
-    box.check(need("dpkg", "dpkg"), "-x", next(packages.glob("*.deb")), "from deb")
+def tools(checkout):
+    return checkout / "build-release/tools"
+
+
+def package(checkout, pattern):
+    (file,) = (checkout / "dist").glob(pattern)
+    return file
+
+
+@pytest.fixture
+def deb(box, checkout):
+    box.check("dpkg-deb", "--extract", package(checkout, "*.deb"), "from deb")
     return box.root / "from deb/usr"
 
 
 @pytest.fixture
-def tarball(box, packages, own_flags):
-    if own_flags:
-        pytest.skip("a build with sanitizers makes no static programs")
+def tarball(box, checkout):
     folder = box.root / "from tarball"
     folder.mkdir()
-    box.check("tar", "-xf", next(packages.glob("*.tar.gz")), "-C", folder, "--strip-components=1")
+    box.check("tar", "-xf", package(checkout, "*-linux-*.tar.gz"), "-C", folder,
+              "--strip-components=1")
+    return folder
+
+
+def pip_install(box, tools, venv, *arguments):
+    box.check(tools / "bin/python", "-m", "pip", "--python", venv / "python", "install",
+              "--no-index", *arguments)
+
+
+@pytest.fixture
+def venv(box, tools, checkout):
+    """The bin folder of an environment with the wheel. No ib-detect is on PATH."""
+    box.env["PATH"] = TOOLS_PATH
+    box.check(tools / "bin/python", "-m", "venv", "--without-pip", "--system-site-packages",
+              "from wheel")
+    folder = box.root / "from wheel/bin"
+    pip_install(box, tools, folder, package(checkout, "*.whl"))
     return folder
 
 
 @pytest.fixture
-def own_flags(build_dir):
-    """The sanitizers, if the library was built with any: its users must link them too."""
-    cache = (build_dir / "CMakeCache.txt").read_text()
-    return re.findall(r"-fsanitize=\S+", re.findall(r"^CMAKE_CXX_FLAGS:.*", cache, re.M)[0])
+def wheel(venv):
+    return venv.parent
 
 
-def files_under(folder):
-    return {str(path.relative_to(folder)) for path in folder.rglob("*") if path.is_file()}
+def test_an_unknown_kind_is_refused_before_any_work():
+    result = subprocess.run([SOURCE_DIR / "scripts/release", "wheel", "rpm"], capture_output=True)
+    assert result.returncode == 2 and b"'rpm' is not one of" in result.stderr
 
 
-@pytest.mark.parametrize("package", ["deb", "tarball"])
-def test_consumer_builds_and_runs(request, adopter, box, own_flags, package):
-    root = request.getfixturevalue(package)
-    assert files_under(root) == files_under(box.prefix)
+@pytest.mark.parametrize("kind", ["deb", "tarball", "wheel"])
+def test_cmake_finds_the_package_beside_path_and_links_its_library(request, adopter, box, kind):
+    root = request.getfixturevalue(kind)
     box.write("the project/probe.cpp", PROBE_SOURCE)
     adopter.write("installed", language="CXX", then="""
         message(STATUS "from ${IBDetect_DIR}")
         add_executable(probe probe.cpp)
         target_link_libraries(probe PRIVATE IBDetect::probe)""")
-    assert f"from {root}" in adopter.configure(f"-DCMAKE_PREFIX_PATH={root}",
-                                               CXXFLAGS=" ".join(own_flags))
+    assert f"from {root}" in adopter.configure(PATH=f"{root}/bin:{TOOLS_PATH}")
     assert adopter.output() == WITH_VERBS
     assert box.check(adopter.build_dir / "probe") == "enabled\n"
-    assert "InfiniBand enabled" in box.check(root / "bin/ib-detect")
 
 
-def test_the_cmake_package_stays_where_every_project_looks(box):
-    """A project that enables no language searches neither lib64 nor lib/<arch>."""
-    box.check("cmake", "-S", SOURCE_DIR, "-B", "build", "-DBUILD_TESTING=OFF",
-              "-DCMAKE_INSTALL_LIBDIR=lib64")
-    script = (box.root / "build/cmake_install.cmake").read_text()
-    assert set(re.findall(r"/(\w+)/cmake/IBDetect\b", script)) == {"lib"}
-    assert "/lib64/pkgconfig" in script
+@pytest.mark.parametrize("kind", ["deb", "tarball", "wheel"])
+def test_the_traffic_program_loads_the_users_libibverbs(request, box, kind):
+    root = request.getfixturevalue(kind)
+    assert not list(root.rglob("*ibverbs*"))
+    assert loaded_verbs(box, root / "bin/ib-detect-traffic") == SYSTEM_LIBRARY.resolve()
 
 
-def test_deb_does_not_install_what_it_detects(box, packages):
-    depends = box.check("dpkg-deb", "--field", next(packages.glob("*.deb")), "Depends")
-    assert re.fullmatch(r"libc6 \(>= [0-9.]+\)\n", depends)
+def test_the_wheel_runs_on_glibc_2_28_with_no_libstdcxx(box, checkout, tools, venv):
+    name = package(checkout, "*.whl").name
+    assert name.startswith(f"ib_detect-{VERSION}")
+    assert name.endswith(f"-py3-none-manylinux_2_28_{platform.machine()}.whl")
+    (loader,) = tools.glob("*/sysroot/lib64/ld-2.28.so")
+    old = [loader, "--inhibit-cache", "--library-path", loader.parent]
+    loaded = re.findall(r"=> (\S+)", box.check(*old, "--list", venv / "ib-detect"))
+    assert {os.path.dirname(library) for library in loaded} == {str(loader.parent)}
+    box.devinfo()
+    assert "InfiniBand enabled" in box.check(*old, venv / "ib-detect")
+
+
+def test_the_sdist_takes_no_stray_file(box, checkout):
+    names = box.check("tar", "-tf", package(checkout, "ib_detect-*.tar.gz"))
+    assert "/CMakeLists.txt" in names and "private-notes" not in names
+
+
+def test_no_licence_is_claimed(box, checkout):
+    with zipfile.ZipFile(package(checkout, "*.whl")) as archive:
+        (name,) = (name for name in archive.namelist() if name.endswith("/METADATA"))
+        fields = archive.read(name).decode().partition("\n\n")[0]
+    fields += box.check("dpkg-deb", "--field", package(checkout, "*.deb"))
+    assert "Name: ib-detect" in fields and not re.search("licen[cs]e", fields, re.I)
+
+
+def test_deb_does_not_install_what_it_detects(box, checkout):
+    depends = box.check("dpkg-deb", "--field", package(checkout, "*.deb"), "Depends")
+    assert depends == "libc6 (>= 2.28)\n"
 
 
 def test_tarballs_programs_are_static(box, tarball):
@@ -99,90 +162,44 @@ def test_static_program_runs_in_an_empty_root(box, tarball):
     box.check(*inside, "compare", "a.json", "b.json")
 
 
-def test_only_the_traffic_program_links_libibverbs(box):
-    programs = [*box.prefix.glob("bin/*"), *box.prefix.glob("libexec/*/*")]
-    linking = {path.name: "libibverbs" in box.check("readelf", "-d", path) for path in programs}
-    assert linking == {"ib-detect": False, "ib-detect-cmake": False, "ib-detect-traffic": True}
-    symbols = box.check("nm", "--undefined-only", next(box.prefix.rglob("libibdetect.a")))
-    assert " U " in symbols and not re.search(r" U (ibv_|dlopen)", symbols)
+def test_the_wheel_gives_the_command_and_the_module(box, venv):
+    def evaluate(expression):
+        return box.call(venv / "python", "-c",
+                        f"import ibdetect, json; print(json.dumps(ibdetect.{expression}))")
 
-
-@pytest.mark.parametrize("header", sorted(os.listdir(SOURCE_DIR / "include/ibdetect")))
-def test_public_header_compiles_alone(box, header):
-    source = box.write("alone.cpp", f"#include <ibdetect/{header}>\n")
-    result = box.call("c++", "-std=c++17", "-Wall", "-Wextra", "-Wpedantic", "-fsyntax-only",
-                      "-I", box.prefix / "include", source)
-    assert (result.returncode, result.stderr) == (0, "")
-
-
-def test_pkg_config_file_builds_a_program(box, deb, own_flags):
+    for machine in ("made-up-ib-8gpu.json", "made-up-efa.json"):
+        replay = ["--replay", str(MACHINES / machine)]
+        assert json.loads(evaluate(f"detect(*{replay})").stdout) == box.report(*replay)
     box.devinfo()
-    flags = box.check(need("pkg-config", "pkg-config"), "--cflags", "--libs", "ibdetect",
-                      PKG_CONFIG_PATH=next(deb.rglob("pkgconfig")))
-    box.check("c++", "-std=c++17", box.write("probe.cpp", PROBE_SOURCE), *shlex.split(flags),
-              *own_flags, "-o", "probe")
-    assert box.check("./probe") == "enabled\n"
+    switches = json.loads(evaluate("flags('gloo')").stdout)
+    assert "-DUSE_IBVERBS=ON" in switches
+    assert switches == box.check(venv / "ib-detect", "flags", "gloo").splitlines()
+    for expression, cause in [("detect('--mode', 'maybe')", "'maybe' is not a mode"),
+                              ("flags('gloo', '--mode=on', '--verbs-root=/nowhere')", "/nowhere")]:
+        assert cause in evaluate(expression).stderr.partition("ibdetect.Error: ")[2]
+
+    box.no_device()
+    example = (SOURCE_DIR / "docs/python.md").read_text().split("```python3")[1].split("```")[0]
+    assert "Fix:" in box.check(venv / "python", "-c", example)
 
 
-def help_entries(box, *command):
-    """The (term, description) pairs of a help text."""
-    entries = re.findall(r"^  (\S.*?)  +(\S.*)$", box.check(box.program, *command, "--help"), re.M)
-    assert entries
-    return entries
-
-
-def commands(box):
-    return [term for term, _ in help_entries(box) if term.isalpha()]
-
-
-def test_manual_page_says_all_that_help_does(box):
-    result = subprocess.run(
-        [need("groff", "groff-base"), "-man", "-ww", "-Tascii", "-P-cbou", "-rLL=300n",
-         box.prefix / "share/man/man1/ib-detect.1"], capture_output=True, text=True)
-    assert result.stderr == ""
-    page = " ".join(result.stdout.split())
-    assert "snapshot" in commands(box) and "Exit status: 0" in page
-    for command in ([], *([name] for name in commands(box))):
-        for term, description in help_entries(box, *command):
-            assert description in page
-            assert term.replace(",--", ", --") in page or term.endswith("REQUIRED")
-
-
-def complete(box, *words):
-    script = ('. "$0"; COMP_WORDS=(ib-detect "$@"); COMP_CWORD=$#; '
-              '$(complete -p ib-detect | cut -d" " -f3); printf "%s\\n" "${COMPREPLY[@]}"')
-    file = box.prefix / "share/bash-completion/completions/ib-detect"
-    return {line for line in box.check("bash", "-c", script, file, *words).splitlines() if line}
-
-
-def test_completion_offers_every_command_and_option(box):
-    def flags(*command):
-        return {flag for term, _ in help_entries(box, *command) if term.startswith("-")
-                for flag in term.split()[0].split(",")}
-
-    assert complete(box, "") == set(commands(box))
-    for command in commands(box):
-        assert complete(box, command, "-") == flags(command)
-    assert complete(box, "-") == flags()
-
-
-@pytest.mark.parametrize("words, expected", [
-    (["--mode", "o"], {"on", "off"}),
-    (["--mode", "=", "a"], {"auto"}),
-    (["--format", "j"], {"json", "junit"}),
-    (["--require", "build,g"], {"build,gloo", "build,gpudirect"}),
-    (["--timeout", ""], set()),
-    (["flags", "p"], {"pytorch", "paddle", "poptorch"}),
-    (["compare", "node"], {"node 1.json", "nodes"}),
-    (["--sysroot", "node"], {"nodes"}),
-])
-def test_completion_of_values(box, words, expected):
-    box.write("node 1.json")
-    box.write("nodes/2.json")
-    assert complete(box, *words) == expected
-
-
-def test_completion_passes_shellcheck(box):
-    result = box.call(need("shellcheck", "shellcheck"),
-                      box.prefix / "share/bash-completion/completions/ib-detect")
-    assert (result.returncode, result.stdout) == (0, "")
+def test_a_scikit_build_project_finds_the_wheel_with_no_active_environment(box, tools, venv):
+    box.write("user/pyproject.toml", """
+        [build-system]
+        requires = ["scikit-build-core", "ib-detect"]
+        build-backend = "scikit_build_core.build"
+        [project]
+        name = "user"
+        version = "1"
+        """)
+    box.write("user/app.c", "int main(void) { return 40 + IBDETECT_HAVE_IBVERBS; }\n")
+    box.write("user/CMakeLists.txt", """
+        cmake_minimum_required(VERSION 3.16)
+        project(user C)
+        find_package(IBDetect REQUIRED)
+        add_executable(app app.c)
+        ibdetect_target_link(app PRIVATE)
+        install(TARGETS app DESTINATION "${SKBUILD_SCRIPTS_DIR}")""")
+    box.devinfo()
+    pip_install(box, tools, venv, "--no-build-isolation", "./user")
+    assert box.call(venv / "app").returncode == 41

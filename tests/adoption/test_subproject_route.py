@@ -35,7 +35,7 @@ def test_results_are_those_of_the_installed_package(adopter, box, route):
 
 @pytest.mark.parametrize("find, message", [
     ("find_package(IBDetect REQUIRED bogus)", "'bogus' is not a component"),
-    ("find_package(IBDetect 0.0 REQUIRED)", 'compatible with requested version "0.0"'),
+    ("find_package(IBDetect 0.99 REQUIRED)", 'compatible with requested version "0.99"'),
     ("find_package(IBDetect 99 REQUIRED)", 'compatible with requested version "99"'),
 ])
 def test_override_does_not_find_what_is_not_there(adopter, find, message):
