@@ -2,6 +2,7 @@
 
 #include <cstdio>
 
+#include "checks/build/archives.h"
 #include "cli/arguments.h"
 #include "cli/failure.h"
 #include "cli/interrupt.h"
@@ -10,6 +11,7 @@
 #include "cluster/compare.h"
 #include "cluster/text.h"
 #include "host/files.h"
+#include "host/live_host.h"
 #include "ibdetect/detect.h"
 #include "job/plan.h"
 #include "plan/projects.h"
@@ -42,6 +44,11 @@ int run_flags(Invocation call) {
   call.settings.plan_variables = project.variables();
   call.settings.build.is_cmake = true;
   call.settings.takes_only_files = !project.takes_link_recipe();
+  // The project's build will read these, and this one flag changes which files it must link.
+  LiveHost host(0, nullptr);
+  for (const std::string& flag : split_words(host.env("CXXFLAGS") + " " + host.env("LDFLAGS"))) {
+    if (is_static_flag(flag)) call.settings.build.compiler_flags.push_back(flag);
+  }
   const Examination seen = examine_node(call.settings);
   const BuildPlan plan = plan_build(project, seen);
   remark(explain_trouble(seen.report));

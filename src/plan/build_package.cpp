@@ -17,7 +17,10 @@ void plan_libraries(const Examination& seen, PackagePlan& plan) {
   plan.add_target({"verbs", verbs.include_dir, link_items});
   for (const auto& [check, part] : report.companions) {
     plan.add_part_results(to_string(check), part);
-    plan.add_target({to_string(check), part.include_dir, part.library + ";IBDetect::verbs"});
+    // An archive may be a provider too. Named in two lists, it loses its place in CMake's order.
+    const bool is_provider = std::ranges::contains(verbs.further_libraries, part.library);
+    plan.add_target({to_string(check), part.include_dir,
+                     (is_provider ? "" : part.library + ";") + "IBDetect::verbs"});
   }
 }
 

@@ -49,9 +49,15 @@ def test_a_static_pie_gets_no_run_path(box):
 
 
 def test_gloos_switches_bring_the_providers(box):
-    switches = box.check(box.program, "flags", "gloo", "--mode", "on", CC="cc -static")
-    box.check(*command("finds_like_gloo", *switches.splitlines()), LDFLAGS="-static")
+    box.env["LDFLAGS"] = "-static"
+    switches = box.check(box.program, "flags", "gloo", "--mode", "on")
+    box.check(*command("finds_like_gloo", *switches.splitlines()))
     assert_holds_providers(box)
+
+
+def test_the_companions_targets_are_static_too(box):
+    assert "libmlx5.a" in box.check(*command("links_only"), LDFLAGS="-static")
+    assert_holds_providers(box, "out/probe")
 
 
 def test_an_installed_library_brings_companions_and_providers(box):

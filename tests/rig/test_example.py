@@ -40,6 +40,17 @@ END
     assert re.search("^-- enabled: (ON|TRUE|1)$", printed, re.MULTILINE), printed
 
 
+def test_a_static_program_opens_the_device(guest: Guest, prefix: Path, tmp_path: Path) -> None:
+    """The provider that a dynamic program would load is hidden, so this one must hold its own."""
+    subprocess.run(["cmake", "-S", Path(__file__).parents[1] / "cmake/lists_devices",
+                    "-B", tmp_path, "-DCMAKE_EXE_LINKER_FLAGS=-static",
+                    f"-DCMAKE_PREFIX_PATH={prefix}"], check=True)
+    subprocess.run(["cmake", "--build", tmp_path], check=True)
+    guest.copy_in(tmp_path / "devices", "/opt/static-devices")
+    with staged(guest, STATES["provider-hidden"].setup):
+        assert guest.output("/opt/static-devices") == "rxe0\n"
+
+
 @pytest.mark.parametrize("name", ["first-down", "gid-holes", "memlock-1g"])
 def test_sums_over_the_port_selected_at_run_time(guest: Guest, built_with_device: str,
                                                  name: str) -> None:

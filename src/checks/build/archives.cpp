@@ -20,11 +20,12 @@ Strings private_libraries(std::string_view pkg_config_lines) {
 
 }  // namespace
 
+bool is_static_flag(const std::string& flag) {
+  return flag == "-static" || flag == "--static" || flag == "-static-pie" || flag == "--static-pie";
+}
+
 bool links_statically(const Compiler& compiler) {
-  return std::ranges::any_of(compiler.command, [](const std::string& word) {
-    return word == "-static" || word == "--static" || word == "-static-pie" ||
-           word == "--static-pie";
-  });
+  return std::ranges::any_of(compiler.command, is_static_flag);
 }
 
 std::optional<Candidate> find_archive(Survey& survey, Source source, const std::string& dir) {

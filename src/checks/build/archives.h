@@ -13,6 +13,7 @@ inline constexpr const char* all_providers = "verbs_provider_all";
 
 inline bool is_archive(const std::string& library) { return library.ends_with(".a"); }
 
+bool is_static_flag(const std::string& flag);
 /// Whether the compiler's flags ask for a static program.
 bool links_statically(const Compiler& compiler);
 
