@@ -47,6 +47,7 @@ check_language(CUDA)
 find_package(CUDAToolkit)"""
 FIND = "find_package(IBDetect REQUIRED)"
 FIND_COMPANIONS = f"find_package(IBDetect REQUIRED COMPONENTS link {' '.join(COMPANIONS)})"
+FIND_CUDA = "find_package(IBDetect REQUIRED COMPONENTS cuda)"
 FIND_BACKENDS = "find_package(IBDetect REQUIRED OPTIONAL_COMPONENTS cuda rocm ipu)"
 
 
@@ -119,16 +120,20 @@ def backends(space: Workspace) -> Iterator[Trial]:
     if not shutil.which("nvcc"):
         print("backends: left out, because its baseline needs nvcc on PATH", file=sys.stderr)
         return
-    stock = configure_job(space, "`check_language(CUDA)` and `FindCUDAToolkit`", STOCK_CUDA,
-                          "CMAKE_CUDA_COMPILER AND CUDAToolkit_FOUND")
-    found = "IBDetect_cuda_FOUND AND IBDetect_rocm_FOUND AND IBDetect_ipu_FOUND"
     roots = lay_out_toolkits(space)
-    rows = []
-    for name, mode in (("three backends alone", "off"), ("three backends and verbs", "auto")):
-        job = configure_job(space, f"`find_package`, {name}", FIND_BACKENDS, found)
-        job.env |= roots | {"IBDETECT_MODE": mode}
-        rows.append(Row(job, [stock], 0.05))
-    yield Trial(rows, runs=5)
+    for again, when, goal, runs in ((False, "first", 0.5, 5), (True, "later", 1.5, 11)):
+        stock = configure_job(
+            space, f"`check_language(CUDA)`, `FindCUDAToolkit` and verbs checks, {when} configure",
+            f"{STOCK_CUDA}\n{STOCK_VERBS}",
+            "CMAKE_CUDA_COMPILER AND CUDAToolkit_FOUND AND VERBS_LINKS", again)
+        found = "IBDetect_ENABLED AND IBDetect_cuda_COMPILER"
+        all_found = f"{found} AND IBDetect_rocm_FOUND AND IBDetect_ipu_FOUND"
+        yield Trial([
+            Row(configure_job(space, f"`find_package`, CUDA and verbs, {when} configure", FIND_CUDA,
+                              found, again), [stock], goal),
+            Row(configure_job(space, f"`find_package`, three backends and verbs, {when} configure",
+                              FIND_BACKENDS, all_found, again, **roots), [stock], goal),
+        ], runs=runs)
 
 
 def subdirectory(space: Workspace) -> Iterator[Trial]:

@@ -3,6 +3,7 @@
 import json
 import os
 import platform
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -99,6 +100,11 @@ class Sandbox:
         if headers:
             shutil.copytree("/usr/include/infiniband", self.root / name / "include/infiniband")
         return self.root / name
+
+    def with_new_driver(self, snapshot: Path) -> Path:
+        """A copy of the snapshot whose NVIDIA driver runs any CUDA."""
+        return self.write(snapshot.name,
+                          re.sub(r", \d{3}\.[\d.]+, ", ", 999.1, ", snapshot.read_text()))
 
     def shared_library(self, path: Path, source: str, *flags: object) -> Path:
         path.parent.mkdir(parents=True, exist_ok=True)

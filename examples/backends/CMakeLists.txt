@@ -3,7 +3,7 @@ project(backends LANGUAGES CXX)
 
 find_package(IBDetect REQUIRED OPTIONAL_COMPONENTS cuda rocm ipu)
 
-# A toolkit from pip wheels may have headers and libraries but no nvcc.
+# The compiler is given only if it has built a kernel. A toolkit from pip wheels may have none.
 if(IBDetect_cuda_FOUND AND IBDetect_cuda_COMPILER)
   set(CMAKE_CUDA_COMPILER "${IBDetect_cuda_COMPILER}")
   set(CMAKE_CUDA_ARCHITECTURES "${IBDetect_cuda_ARCHITECTURES}")

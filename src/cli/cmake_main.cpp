@@ -28,7 +28,7 @@ PackageQuestion read_question(const Strings& arguments) {
   }
 
   LiveHost host(0, nullptr);
-  Strings from_environment = {"CUDACXX"};
+  Strings from_environment;
   for (const Setting& setting : setting_table()) from_environment.push_back(setting.variable());
   for (const std::string& name : from_environment)
     question.values[name] = or_else(question.first(name), host.env(name));

@@ -52,7 +52,14 @@ std::string without_scratch_names(std::string_view text, const std::string& scra
     result.append(text.substr(0, at)).append(scratch_marker);
     text.remove_prefix(std::min(text.size(), text.find_first_of(" \n\"':", at + scratch.size())));
   }
-  return result.append(text);
+  result.append(text);
+  // nvcc's names hold its process id, and it also gives them without their folder.
+  constexpr std::string_view nvccs = "tmpxft_";
+  for (std::size_t at = 0; (at = result.find(nvccs, at)) != std::string::npos;) {
+    at += nvccs.size();
+    result.erase(at, result.find_first_not_of("0123456789abcdef", at) - at);
+  }
+  return result;
 }
 
 }  // namespace

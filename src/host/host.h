@@ -51,6 +51,7 @@ struct Command {
   /// Further programs with their arguments. Each runs in the same scratch folder, with a deadline
   /// of its own, if the one before it succeeded. Their outputs are joined.
   std::vector<Strings> then = {};
+  int patience = 1;  ///< how many times the usual deadline it gets
 };
 
 enum class Ending { exited, signalled, timed_out, flooded, not_started, unrecorded };

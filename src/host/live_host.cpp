@@ -66,7 +66,7 @@ Answer LiveHost::answer(Query query, const std::string& subject) {
 Child& LiveHost::child_for(const Command& command) {
   const auto allowed =
       std::chrono::duration_cast<Clock::duration>(std::chrono::duration<double>(timeout_));
-  return children_.try_emplace(command.key, command, allowed).first->second;
+  return children_.try_emplace(command.key, command, allowed * command.patience).first->second;
 }
 
 const Process& LiveHost::run(const Command& command) {

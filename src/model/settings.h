@@ -30,6 +30,7 @@ struct Settings : Options {
   Strings plan_variables;   ///< the user's variables that a plan will need; see Facts::user
   CMakeVariables cmake;
   bool takes_only_files = false;  ///< the project that asks cannot be given link options
+  bool tries_kernels = true;  ///< a GPU backend is proved by a build, which takes a second
 
   [[nodiscard]] Mode chosen_mode() const { return mode.value_or(Mode::automatic); }
   [[nodiscard]] bool starts_jobs() const {

@@ -45,6 +45,31 @@ Strings cuda_architectures_from(const Examination& seen, const std::string& olde
   return kept;
 }
 
+std::string cmake_cuda_architectures(const Examination& seen, Feature feature) {
+  Strings entries = architectures_of(seen, feature);
+  const bool is_broad =
+      lower(toolkit_of(seen.facts, Check::cuda).user_architectures).contains("all") ||
+      std::ranges::any_of(seen.notes, [](const Note& note) {
+        return note.check == Check::cuda && note.code == code::architectures_assumed.name;
+      });
+  const Strings ptx = wanted_ptx(seen);
+  for (std::string& entry : entries) {
+    if (is_broad && !std::ranges::contains(ptx, entry)) entry += "-real";
+  }
+  return join(entries, ";");
+}
+
+std::string flags_for_specific_architectures(const Examination& seen, Feature /*feature*/) {
+  std::string flags;
+  for (const std::string& entry : cuda_architectures_from(seen, "0")) {
+    if (entry.ends_with('a')) flags += " -gencode arch=compute_" + entry + ",code=sm_" + entry;
+  }
+  if (flags.empty()) return flags;
+  const UserSettings& user = seen.facts.user;
+  const std::string users = or_else(user["CMAKE_CUDA_FLAGS"], user["CUDAFLAGS"]);
+  return users.contains(trim(flags)) ? users : std::string(trim(users + flags));
+}
+
 std::string plain_architectures(const Examination& seen, Feature /*feature*/) {
   return join(cuda_architectures_from(seen, "0"), ";");
 }

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "checks/cuda/cuda.h"
 #include "model/check.h"
 #include "plan/project_needs.h"
 
@@ -29,6 +30,8 @@ class BackendChooser {
     apply_users_choices();
     explain_obstacles();
     remark_if_no_backend();
+    insist_on_required();
+    if (is_on(feature::cuda)) remark_on_cuda();
     for (const Feature feature : on_) {
       if (is_on(feature)) plan_.features_on.push_back(feature);
     }
@@ -112,6 +115,33 @@ class BackendChooser {
     }
     if (project_.needs_a_backend && !has_backend)
       remark(project_.name + (" will not build without " + join(titles, " or ")));
+  }
+
+  /// One that was not found has failed its check, and the report says why.
+  void insist_on_required() {
+    for (const Check check : every_backend()) {
+      // ibdetect_configure_gloo() serves a project that may use other backends by itself.
+      const bool concerns_it = std::ranges::contains(project_.backends(), check) ||
+                               seen_.settings.purpose != Purpose::configure;
+      if (!concerns_it || !std::ranges::contains(seen_.settings.require, check) || is_on({check}) ||
+          !seen_.report.passed(check))
+        continue;
+      remark(to_string(check) + std::string(" is required, and ") + project_.name +
+             " does not get it");
+      plan_.succeeds = false;
+    }
+  }
+
+  void remark_on_cuda() {
+    if (seen_.facts.get<CudaBuild>().proof.result == KernelProof::Result::not_recorded)
+      remark("cuda is on without a trial, which only `snapshot --with cuda` records");
+    if (project_.name != std::string_view("paddle")) return;
+    for (const std::string& entry : seen_.report.backends.at(Check::cuda).architectures) {
+      const std::size_t letter = entry.find('f');
+      if (letter == std::string::npos) continue;
+      remark("paddle cannot be given " + entry + ", so it builds " + entry.substr(0, letter) +
+             ", which runs on the same GPUs");
+    }
   }
 
   const Project& project_;

@@ -1,35 +1,64 @@
 #include "plan/backend_package.h"
 
+#include "checks/cuda/cuda.h"
+#include "plan/project_facts.h"
+
 namespace ibdetect {
 namespace {
 
-void plan_steering(const PackageQuestion& question, Check check, const Backend& backend,
-                   const BuildPlan& gloos_plan, PackagePlan& plan) {
-  const char* root_variable = backend_info(check).package_root_variable;
-  if (*root_variable != '\0' && question.first(root_variable).empty())
-    plan.steering.push_back({root_variable, backend.root});
-  // enable_language() would take the first compiler on PATH, which may belong to another toolkit.
+/// The root, the compilers and the link all follow what was tried, whatever else the user has set.
+void plan_cuda(const PackageQuestion& question, const Examination& seen,
+               const BuildPlan& gloos_plan, PackagePlan& plan) {
+  const auto& build = seen.facts.get<CudaBuild>();
+  const auto steer = [&](const char* name, Fact fact) {
+    const std::string value = fact(seen, feature::cuda);
+    if (!value.empty()) plan.steering.push_back({name, value});
+  };
+  steer("CUDAToolkit_ROOT", fact::root);
   // One that cannot build is not named, because check_language() would then skip its test.
-  const char* compiler_variables = backend_info(check).compiler_variables;
-  if (*compiler_variables != '\0' &&
-      std::ranges::contains(gloos_plan.features_on, Feature{check}) && !backend.compiler.empty() &&
-      question.first(compiler_variables).empty())
-    plan.steering.push_back({split(compiler_variables, " ").at(0), backend.compiler});
+  if (std::ranges::contains(gloos_plan.features_on, feature::cuda))
+    steer("CMAKE_CUDA_COMPILER", fact::nvcc_with_arguments);
+  steer("CMAKE_CUDA_HOST_COMPILER", fact::host_compiler);
+  steer(link_exclusion_variable, fact::dirs_to_exclude);
+  // It is too late for that variable if the project has enabled CUDA already.
+  Strings implicit_dirs = question.list("CMAKE_CUDA_IMPLICIT_LINK_DIRECTORIES");
+  const auto is_excluded = [&](const std::string& dir) {
+    return std::ranges::contains(build.proof.dirs_to_exclude, dir);
+  };
+  if (std::erase_if(implicit_dirs, is_excluded) > 0)
+    plan.steering.push_back({"CMAKE_CUDA_IMPLICIT_LINK_DIRECTORIES", join(implicit_dirs, ";")});
+
+  if (build.proof.result != KernelProof::Result::built) return;
+  plan.remembered = {{remembered::root, fact::root(seen, feature::cuda)},
+                     {remembered::compiler, fact::nvcc(seen, feature::cuda)},
+                     {remembered::host_compiler, build.proof.host_compiler},
+                     {remembered::architectures, build.architectures_to_remember}};
 }
 
 }  // namespace
 
-void plan_backends(const PackageQuestion& question, const Report& report,
+void plan_backends(const PackageQuestion& question, const Examination& seen,
                    const BuildPlan& gloos_plan, PackagePlan& plan) {
+  const Report& report = seen.report;
   for (const auto& [check, backend] : report.backends) {
     const std::string name = to_string(check);
     plan.add_result(name + "_VERSION", backend.version);
     plan.add_result(name + "_ROOT", backend.root);
-    plan.add_result(name + "_COMPILER", backend.compiler);
-    plan.add_result(name + "_ARCHITECTURES", join(backend.architectures, ";"));
+    std::string compiler = backend.compiler;
+    std::string architectures = join(backend.architectures, ";");
+    if (check == Check::cuda) {
+      const bool has_failed = seen.facts.get<CudaBuild>().proof.has_failed();
+      compiler = has_failed ? "" : fact::nvcc(seen, feature::cuda);
+      architectures = fact::cmake_cuda_architectures(seen, feature::cuda);
+    }
+    plan.add_result(name + "_COMPILER", compiler);
+    plan.add_result(name + "_ARCHITECTURES", architectures);
     for (const auto& [part_name, part] : backend.parts) plan.add_part_results(part_name, part);
     if (!report.passed(check)) continue;
-    plan_steering(question, check, backend, gloos_plan, plan);
+    const char* root_variable = backend_info(check).package_root_variable;
+    if (*root_variable != '\0' && question.first(root_variable).empty())
+      plan.steering.push_back({root_variable, backend.root});
+    if (check == Check::cuda) plan_cuda(question, seen, gloos_plan, plan);
     if (backend_info(check).targets == nullptr) continue;
     for (const ImportedTarget& target : backend_info(check).targets(backend))
       plan.add_target(target);

@@ -5,7 +5,7 @@
 namespace ibdetect {
 
 /// Adds each backend's results, its targets, and the variables that steer CMake to its toolkit.
-void plan_backends(const PackageQuestion& question, const Report& report,
+void plan_backends(const PackageQuestion& question, const Examination& seen,
                    const BuildPlan& gloos_plan, PackagePlan& plan);
 
 }  // namespace ibdetect

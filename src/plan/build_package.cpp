@@ -132,7 +132,7 @@ PackagePlan plan_package(const PackageQuestion& question, const Examination& see
   plan.add_result("REASON", with_cmake_switches(printable(report.reason)));
   plan_components(question, report, plan);
   plan_libraries(seen, plan);
-  plan_backends(question, report, gloos_plan, plan);
+  plan_backends(question, seen, gloos_plan, plan);
 
   // An installed static library may rely on IBDetect::config for libibverbs, whatever the verdict.
   if (report.enabled ||

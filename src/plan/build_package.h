@@ -15,9 +15,10 @@ struct PackagePlan {
   /// What becomes of the report's own account of what went wrong.
   enum class Trouble { ignored, warns, not_found, stops };
 
-  Assignments results;   ///< the IBDetect_* variables
-  Assignments steering;  ///< variables that lead CMake's own searches to the toolkits found
-  Strings targets;       ///< each is imported as IBDetect::<name>
+  Assignments results;     ///< the IBDetect_* variables
+  Assignments steering;    ///< variables that lead CMake's own searches to the toolkits found
+  Assignments remembered;  ///< internal cache entries, for the next configure run
+  Strings targets;         ///< each is imported as IBDetect::<name>
   /// For each target: <name>.include_dir, <name>.libraries and <name>.definitions.
   Assignments target_properties;
   Strings macros;  ///< of IBDetect::config, each as NAME=0 or NAME=1

@@ -115,6 +115,11 @@ Strings PackageQuestion::memory(const Report& report) const {
     if (std::ranges::contains(list("required"), std::string(to_string(check))))
       add_once(names, still_required(check));
   }
+  // ibdetect_configure_gloo() may ask again, and must still stop for a required backend.
+  for (const auto& [check, backend] : report.backends) {
+    if (backend.found && std::ranges::contains(list("required"), std::string(to_string(check))))
+      add_once(names, still_required(check));
+  }
   if (!only_links()) add_once(names, transport_mark);
   return names;
 }

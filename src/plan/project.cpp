@@ -22,7 +22,7 @@ bool Project::takes_link_recipe() const {
 }
 
 Strings Project::variables() const {
-  Strings names = {"CMAKE_PREFIX_PATH", "CONDA_PREFIX", "CMAKE_CUDA_FLAGS"};
+  Strings names = {"CMAKE_PREFIX_PATH", "CONDA_PREFIX", "CUDAFLAGS"};
   for (const Switch& entry : switches) add_once(names, entry.name);
   return names;
 }
@@ -41,8 +41,10 @@ const Project& gloo_project() {
     {"USE_CUDA", cuda},
     {"GLOO_USE_CUDA_TOOLKIT", cuda, value, nullptr, "ON"},
     {"CUDAToolkit_ROOT", cuda, proved, fact::root},
-    {"CMAKE_CUDA_COMPILER", cuda, value, fact::compiler},
-    {"CMAKE_CUDA_ARCHITECTURES", cuda, value, fact::architectures},
+    {"CMAKE_CUDA_COMPILER", cuda, proved, fact::nvcc_with_arguments},
+    {"CMAKE_CUDA_HOST_COMPILER", cuda, proved, fact::host_compiler},
+    {link_exclusion_variable, cuda, proved, fact::dirs_to_exclude},
+    {"CMAKE_CUDA_ARCHITECTURES", cuda, value, fact::cmake_cuda_architectures},
     {"USE_NCCL", nccl},
     {"NCCL_INCLUDE_DIR", nccl, value, fact::include_dir},
     {"NCCL_LIBRARY", nccl, value, fact::library},

@@ -61,6 +61,11 @@ struct Project {
   [[nodiscard]] Strings variables() const;
 };
 
+/// It keeps folders out of every link. CMake reads the documented
+/// CMAKE_CUDA_IMPLICIT_LINK_DIRECTORIES_EXCLUDE only from the environment, and this one beside it.
+inline constexpr const char* link_exclusion_variable =
+    "CMAKE_PLATFORM_IMPLICIT_LINK_DIRECTORIES_EXCLUDE";
+
 /// The one project that the CMake package configures. plan/projects.h has them all.
 const Project& gloo_project();
 

@@ -49,6 +49,26 @@ std::string language_compiler(const Examination& seen, Feature feature) {
   return toolkit_of(seen.facts, feature.check).language_compiler;
 }
 
+std::string nvcc(const Examination& seen, Feature /*feature*/) {
+  const Strings& command = seen.facts.get<CudaBuild>().compiler;
+  const bool is_nvcc = !command.empty() && !name_of(command[0]).contains("clang");
+  return is_nvcc ? command[0] : compiler(seen, feature::cuda);
+}
+
+std::string nvcc_with_arguments(const Examination& seen, Feature /*feature*/) {
+  return join(seen.facts.get<CudaBuild>().compiler, ";");
+}
+
+std::string host_compiler(const Examination& seen, Feature /*feature*/) {
+  const KernelProof& proof = seen.facts.get<CudaBuild>().proof;
+  return proof.has_failed() ? "" : proof.host_compiler;
+}
+
+std::string dirs_to_exclude(const Examination& seen, Feature /*feature*/) {
+  const KernelProof& proof = seen.facts.get<CudaBuild>().proof;
+  return proof.has_failed() ? "" : join(proof.dirs_to_exclude, ";");
+}
+
 std::string findcuda_root(const Examination& seen, Feature /*feature*/) {
   const std::string headers = include_dir(seen, feature::cudart);
   return headers.empty() ? "" : parent_of(headers);

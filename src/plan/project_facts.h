@@ -35,7 +35,11 @@ std::string findcuda_root(const Examination& seen, Feature feature);
 /// FindCUDA forgets the nvcc that it was given unless it seems to have seen the root before, and
 /// then takes the root's own, which in conda cannot compile. Empty where the root's own is right.
 std::string root_that_keeps_nvcc(const Examination& seen, Feature feature);
+std::string nvcc(const Examination& seen, Feature feature);  ///< the one that was tried
+std::string nvcc_with_arguments(const Examination& seen, Feature feature);
 std::string host_compiler(const Examination& seen, Feature feature);
+/// The host compiler's folders, where CMake would let their older libstdc++ into each link.
+std::string dirs_to_exclude(const Examination& seen, Feature feature);
 std::string language_compiler(const Examination& seen, Feature feature);
 std::string language_compiler_dir(const Examination& seen, Feature feature);
 
@@ -44,6 +48,10 @@ std::string architectures(const Examination& seen, Feature feature);        ///<
 std::string plain_architectures(const Examination& seen, Feature feature);  ///< 80;90
 std::string comma_architectures(const Examination& seen, Feature feature);  ///< gfx90a,gfx942
 std::string torch_architectures(const Examination& seen, Feature feature);  ///< 8.0;9.0+PTX
+/// As `architectures`, but a broad list asks only for the PTX that a GPU would load.
+std::string cmake_cuda_architectures(const Examination& seen, Feature feature);
+/// The user's flags, and code for each entry such as 90a. Empty if there is no such entry.
+std::string flags_for_specific_architectures(const Examination& seen, Feature feature);
 /// Those whose PTX is wanted too, because a GPU may have no native code.
 std::string ptx_architectures(const Examination& seen, Feature feature);
 /// 80,90, without any below `flexflow_oldest`.

@@ -31,8 +31,7 @@ class Fitter {
       if (check_ == Check::cuda && project_.native_code_from != nullptr) check_native_code();
     }
     for (const Note& finding : seen_.notes) {
-      if (finding.check == check_ && finding.effect() == Effect::stops_backend &&
-          !is_waived(finding))
+      if (finding.check == check_ && finding.effect() == Effect::stops_backend)
         stop({finding.message, finding.fix, true});
     }
     return std::move(fit_);
@@ -45,12 +44,6 @@ class Fitter {
 
   [[nodiscard]] std::string install_fix(const std::string& what) const {
     return "Install " + what + " there, or set " + root_variable() + " to a whole toolkit.";
-  }
-
-  /// CMAKE_CUDA_FLAGS may be a CMake variable, which no probe sees.
-  [[nodiscard]] bool is_waived(const Finding& finding) const {
-    return finding.code == code::host_compiler_too_new.name &&
-           seen_.facts.user["CMAKE_CUDA_FLAGS"].contains("-allow-unsupported-compiler");
   }
 
   void list_parts() {

@@ -92,11 +92,7 @@ std::string poplar_python_dirs(const Examination& seen, Feature feature) {
 
 std::string root_that_keeps_nvcc(const Examination& seen, Feature feature) {
   const std::string root = findcuda_root(seen, feature);
-  return compiler(seen, feature) == join_path(root, "bin/nvcc") ? "" : root;
-}
-
-std::string host_compiler(const Examination& seen, Feature feature) {
-  return toolkit_of(seen.facts, feature.check).host_compiler_path;
+  return nvcc(seen, feature) == join_path(root, "bin/nvcc") ? "" : root;
 }
 
 std::string language_compiler_dir(const Examination& seen, Feature feature) {

@@ -41,6 +41,7 @@ std::string render_cmake(const Report& report, const PackagePlan& plan) {
   CMakeScript script;
   script.set_group("results", plan.results);
   script.set_group("steering", plan.steering);
+  script.set_group("remembered", plan.remembered);
   for (const auto& [name, value] : plan.target_properties) script.set(name, value);
   script.set_list("targets", plan.targets);
   script.set_list("macros", plan.macros);

@@ -24,8 +24,19 @@ Strings without_language_flags(const Strings& words) {
   return kept;
 }
 
-Command dry_run(const Compiler& compiler) {
-  return compile_command(compiler, "compiler", {"-###"}, "int main;\n", {});
+std::string with_role(const std::string& key, const Compiler& compiler) {
+  return compiler.cxx_role.empty() ? key : key + " " + compiler.cxx_role;
+}
+
+Strings link_line_in(std::string_view steps) {
+  std::string_view link_line;
+  while (!steps.empty()) {
+    const std::string_view line = next_line(steps);
+    // gcc repeats the user's own flags, -L among them, in a line that follows the linker's.
+    if (line.contains("<scratch>") && line.contains("-L") && !line.starts_with("COLLECT_GCC"))
+      link_line = line;
+  }
+  return split_words(link_line);
 }
 
 void read_link_line(Host& host, const Strings& words, Compiler& compiler) {
@@ -99,7 +110,8 @@ Command compile_command(const Compiler& compiler, const std::string& key, const 
                         const std::string& source, const Strings& following) {
   Command command{key, compiler.command, {}, true, source};
   command.argv.append_range(before);
-  command.argv.append_range(Strings{"-w", "-O0", "-x", "c", "<scratch>/source", "-x", "none"});
+  command.argv.append_range(Strings{"-w", "-O0", "-x", compiler.cxx_role.empty() ? "c" : "c++",
+                                    "<scratch>/source", "-x", "none"});
   command.argv.append_range(following);
   command.argv.append_range(Strings{"-o", "<scratch>/output"});
   return command;
@@ -108,11 +120,11 @@ Command compile_command(const Compiler& compiler, const std::string& key, const 
 Trial as_trial(const Compiler& compiler, const Command& command) {
   // A wrapper may export search variables, which gcc's steps do not show. Other drivers refuse
   // this.
-  Command variables{.key = "compiler-variables", .argv = compiler.command};
+  Command variables{.key = with_role("compiler-variables", compiler), .argv = compiler.command};
   variables.argv.append_range(
       Strings{"-wrapper", std::string("printenv,") + tool_search_variables, "-E", "-x", "c", "-"});
   return {.command = command,
-          .dry_runs = {dry_run(compiler), variables},
+          .dry_runs = {dry_run_of(compiler), variables},
           .tracing = {"-Wp,-v", "-MD", "-MF", "<scratch>/headers.d", "-Xlinker",
                       "--dependency-file", "-Xlinker", "<scratch>/libraries.d"}};
 }
@@ -140,6 +152,31 @@ Compiler find_compiler(Host& host, const Settings& settings) {
   return compiler;
 }
 
+Compiler find_cxx_compiler(Host& host, const Settings& settings, const Compiler& chosen) {
+  Compiler compiler = chosen;
+  if (settings.compiler.empty()) {
+    Settings for_cxx = settings;
+    for_cxx.compiler = or_else(std::string(trim(host.env("CXX"))), "c++");
+    for (const char* variable : {"CXXFLAGS", "LDFLAGS"})
+      for_cxx.build.compiler_flags.append_range(split_words(host.env(variable)));
+    compiler = find_compiler(host, for_cxx);
+  }
+  compiler.cxx_role = "c++";
+  return compiler;
+}
+
+Command dry_run_of(const Compiler& compiler) {
+  return compile_command(compiler, with_role("compiler", compiler), {"-###"}, "int main;\n", {});
+}
+
+Strings link_dirs_of(Host& host, const Compiler& compiler) {
+  Strings dirs;
+  for (const std::string& word : link_line_in(host.run(dry_run_of(compiler)).err)) {
+    if (word.starts_with("-L/")) dirs.push_back(word.substr(2));
+  }
+  return dirs;
+}
+
 bool may_be_cross(const Compiler& compiler) {
   const auto names_a_target = [](const std::string& word) {
     return name_of(word).contains("-linux") || word.contains("-target");
@@ -152,17 +189,14 @@ void describe_compiler(Host& host, Compiler& compiler) {
   compiler.described = true;
   if (compiler.command.empty()) return;
   const std::string native = compiler.arch;
-  std::string_view link_line;
-  for (std::string_view rest = host.run(dry_run(compiler)).err; !rest.empty();) {
+  const std::string& steps = host.run(dry_run_of(compiler)).err;
+  for (std::string_view rest = steps; !rest.empty();) {
     const std::string_view line = next_line(rest);
     if (line.starts_with("Target: ")) compiler.arch = arch_name(line.substr(8));
-    // gcc repeats the user's own flags, -L among them, in a line that follows the linker's.
-    if (line.contains("<scratch>") && line.contains("-L") && !line.starts_with("COLLECT_GCC"))
-      link_line = line;
   }
   if (compiler.arch == "x86_64" && std::ranges::contains(compiler.command, "-m32"))
     compiler.arch = "i386";
-  read_link_line(host, split_words(link_line), compiler);
+  read_link_line(host, link_line_in(steps), compiler);
   compiler.cross = compiler.cross || !runs_on(compiler.arch, native);
 }
 

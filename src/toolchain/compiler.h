@@ -13,6 +13,9 @@ struct Compiler {
   Strings library_dirs;
   Strings multiarch;    ///< such as x86_64-linux-gnu
   bool is_gcc = false;  ///< By its name. gcc is a tenth faster with -pipe, which nvc refuses.
+  /// Set for a compiler that is given C++, and not C. It tells its commands from another
+  /// compiler's.
+  std::string cxx_role;
   bool cross = false;
   bool described = false;  ///< whether it has been asked for its architecture and folders
 };
@@ -30,6 +33,12 @@ std::string nvcc_host_compiler(Host& host, const Strings& arguments);
 /// Runs nothing. Until describe_compiler() has run, the result describes a native compiler with no
 /// directories of its own.
 Compiler find_compiler(Host& host, const Settings& settings);
+/// The project's C++ compiler. That is `chosen` if the user or CMake named it, and else CXX.
+Compiler find_cxx_compiler(Host& host, const Settings& settings, const Compiler& chosen);
+/// The command that makes the compiler print its release, and the steps of a compile and a link.
+Command dry_run_of(const Compiler& compiler);
+/// The folders that the compiler gives to the linker, as it spells them.
+Strings link_dirs_of(Host& host, const Compiler& compiler);
 /// A guess from the command alone, for use before describe_compiler().
 bool may_be_cross(const Compiler& compiler);
 void describe_compiler(Host& host, Compiler& compiler);

@@ -46,7 +46,7 @@ Diagnostics::Line Diagnostics::read_line(std::string_view text, const Strings& f
   }
   line.is_from_linker = is_linker(name_of(words.substr(0, words.find(": "))));
   words = without_file_names(words);
-  const bool is_located = has_line_number(words);
+  const bool is_located = has_line_number(words) || text.contains("): error");  // nvcc's FILE(LINE)
   for (const std::string_view phrase :
        {"undefined reference to ", "undefined reference: ", "undefined symbol: "}) {
     const std::size_t at = words.find(phrase);
@@ -81,7 +81,7 @@ Diagnostics::Diagnostics(const Process& run, const Strings& folders) {
 }
 
 int Diagnostics::rank_as_cause(const Line& line) {
-  const bool is_error = line.words.contains("error");
+  const bool is_error = line.words.contains("error") || line.words.contains(" fatal ");
   if (line.is_about_source && is_error) return 0;
   int rank = 1;
   for (const char* sign : {"No space left", "quota exceeded", "not found (try", "undefined ",

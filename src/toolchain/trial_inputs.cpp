@@ -62,7 +62,25 @@ class InputList {
     }
   }
 
+  /// nvcc lists its variables, and then its steps. The host compiler has a dry run of its own.
+  void read_nvcc_step(const std::string& line) {
+    const std::string value(after(line, "="));
+    const Strings words = split_words(line);
+    if (line.starts_with("PATH=")) {
+      nvcc_program_dirs_ = split(value, ":");
+      dirs_.insert_range(nvcc_program_dirs_);
+    } else if (line.starts_with("NVVMIR_LIBRARY_DIR=")) {
+      paths_.insert({value, parent_of(value) + "/lib64"});
+      paths_.insert_range(host_.newest_first(value, ""));
+    } else if (!words.empty() && !words[0].contains('=')) {
+      for (const std::string& dir : nvcc_program_dirs_)
+        paths_.insert(join_path(dir, name_of(words[0])));
+      read_arguments(words);
+    }
+  }
+
   void read_step(const std::string& line) {
+    if (line.starts_with("#$ ")) return read_nvcc_step(line.substr(3));
     if (line.starts_with("COMPILER_PATH=")) add_search_path(std::string(after(line, "=")));
     if (line.starts_with("Reading specs from ")) paths_.emplace(after(line, " from "));
     const Strings words = split_words(line);
@@ -144,6 +162,7 @@ class InputList {
   Paths opened_;
   Paths include_dirs_;
   Paths dirs_;  ///< where libraries and programs are looked for
+  Strings nvcc_program_dirs_;
   bool is_in_search_list_ = false;
   bool has_program_ = false;
   bool is_whole_ = true;

@@ -58,7 +58,7 @@ const Process& Trials::run(const Trial& trial) {
   if (entry && entry->circumstances == circumstances) return entry->result;
 
   const Process& run = host_.run(traced(trial));
-  const std::size_t list_end = run.err.find(end_of_search_list);
+  const std::size_t list_end = run.err.rfind(end_of_search_list);
   const bool refused_tracing = list_end == std::string::npos || run.err.contains("dependency-file");
   if (run.ending == Ending::exited && run.code != 0 && refused_tracing)
     return host_.run(trial.command);

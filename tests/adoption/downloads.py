@@ -13,6 +13,7 @@ from sandbox import TOOLS_PATH, unavailable
 ENVIRONMENTS = {
     "cmake-3.16": ["cmake=3.16.3"],
     "gcc-8": ["gxx_linux-64=8.5", "sysroot_linux-64=2.17"],
+    "gcc-14": ["gxx_impl_linux-64=14"],
     "nvcc-12.6": ["cuda-version=12.6", "cuda-nvcc-impl", "cuda-cudart-dev"],
     "pytorch-cpu": ["pytorch-cpu", "libblas=*=*openblas"],
     "rdma-core-28": ["rdma-core=28.9"],

@@ -3,13 +3,28 @@
 The system's nvcc stays first on PATH as a rival.
 """
 
+import shutil
+import time
+
 import pytest
+
+from downloads import need
+from sandbox import CUDA
 
 LANGUAGE = """find_package(CUDAToolkit REQUIRED)
 enable_language(CUDA)
-add_library(kernel kernel.cu)
-target_link_libraries(kernel CUDA::cudart)
+add_executable(program kernel.cu main.cpp)
+target_link_libraries(program CUDA::cudart)
 message(STATUS "versions: ${CUDAToolkit_VERSION_MAJOR} ${CMAKE_CUDA_COMPILER_VERSION}")
+"""
+FIND = """find_package(IBDetect REQUIRED COMPONENTS cuda)
+message(STATUS "answer: ${IBDetect_cuda_COMPILER} ${CUDAToolkit_ROOT} ${CMAKE_CUDA_HOST_COMPILER} "
+  "${IBDetect_cuda_ARCHITECTURES}")
+"""
+# It needs a libstdc++ that is as new as its compiler.
+MAIN = """#include <chrono>
+void launch();
+int main() { launch(); return std::chrono::get_tzdb().zones.empty(); }
 """
 OLD_MODULE = """find_package(CUDA REQUIRED)
 cuda_add_library(kernel kernel.cu)
@@ -22,7 +37,9 @@ def conda(box, downloads, cuda_toolkit):
     prefix = downloads.conda("nvcc-12.6")
     box.env["PATH"] = "/usr/local/cuda/bin:" + box.env["PATH"]
     box.env |= {"CUDA_HOME": str(prefix), "CUDAARCHS": "70"}  # CUDA 13 rejects 70
-    box.write("app/kernel.cu", "__global__ void kernel() {}\n")
+    del box.env["NVCC_CCBIN"]
+    box.write("app/kernel.cu", "__global__ void kernel() {}\nvoid launch() { kernel<<<1, 1>>>(); }")
+    box.write("app/main.cpp", MAIN)
     box.devinfo()
     return prefix
 
@@ -31,12 +48,23 @@ def flags(box, project, **env):
     return box.check(box.program, "flags", project, **env).splitlines()
 
 
+def configure(box, body, *definitions, **env):
+    box.write("app/CMakeLists.txt", "cmake_minimum_required(VERSION 3.18)\nproject(p C CXX)\n"
+              "set(CMAKE_CXX_STANDARD 20)\n" + body)
+    return box.call("cmake", "-S", "app", "-B", "out", *definitions, **env)
+
+
 def build(box, body, *definitions, **env):
-    box.write("app/CMakeLists.txt",
-              "cmake_minimum_required(VERSION 3.18)\nproject(p C CXX)\n" + body)
-    log = box.check("cmake", "-S", "app", "-B", "out", *definitions, **env)
-    assert "versions: 12 12.6" in log
+    result = configure(box, body, *definitions, **env)
+    assert result.returncode == 0 and "versions: 12 12.6" in result.stdout, result.stderr
     box.check("cmake", "--build", "out", **env)
+    return result
+
+
+def answer_in(result):
+    assert result.returncode == 0, result.stderr
+    (line,) = (line for line in result.stdout.splitlines() if "answer: " in line)
+    return line
 
 
 def test_gloos_switches_give_one_toolkit(box, conda):
@@ -45,30 +73,89 @@ def test_gloos_switches_give_one_toolkit(box, conda):
 
 # Each is turned on by hand, because this small toolkit has no cuBLAS or cuDNN.
 def test_paddles_switches_suit_the_old_module(box, conda):
-    box.env["CUDAHOSTCXX"] = box.env.pop("NVCC_CCBIN")  # the only one that this module reads
     build(box, OLD_MODULE, *flags(box, "paddle", WITH_GPU="ON"))
 
 
 def test_pytorchs_environment_suits_the_old_module(box, conda):
-    box.env["CUDAHOSTCXX"] = box.env.pop("NVCC_CCBIN")
     build(box, OLD_MODULE, **dict(line.split("=", 1) for line in flags(box, "pytorch", USE_CUDA=1)))
 
 
-def test_cuda_is_on_exactly_where_nvcc_takes_the_host_compiler(box, conda):
-    del box.env["NVCC_CCBIN"]
-    answers = []
-    for env in ({}, {"NVCC_PREPEND_FLAGS": " -ccbin=/usr/bin/g++"},
-                {"NVCC_APPEND_FLAGS": "-allow-unsupported-compiler"}):
-        nvcc = box.call(conda / "bin/nvcc", "-E", "app/kernel.cu", "-o", "kernel.ii", **env)
-        answers.append(nvcc.returncode == 0)
-        assert ("-DUSE_CUDA=ON" in flags(box, "gloo", **env)) == answers[-1], nvcc.stderr
-    assert answers == [False, True, True]
+@pytest.mark.parametrize("release, host, expected", [
+    ("12.6", "12", True), ("12.6", "14", False), ("12.6", "newest", False),
+    ("13", "12", True), ("13", "14", True), ("13", "newest", False)])
+def test_cuda_is_on_exactly_where_a_project_builds(box, conda, downloads, release, host, expected):
+    if release == "13":
+        box.env |= {"CUDA_HOME": str(CUDA), "CUDAARCHS": "80"}
+    box.env["CUDAHOSTCXX"] = (
+        str(downloads.conda("gcc-14") / "bin/x86_64-conda-linux-gnu-g++") if host == "14"
+        else "/usr/bin/g++" if host == "12" else "c++")
+    switches = flags(box, "gloo")
+    is_on = "-DUSE_CUDA=ON" in switches
+    builds = (configure(box, LANGUAGE, *(switches if is_on else flags(box, "gloo", USE_CUDA=1)))
+              .returncode == 0 and box.call("cmake", "--build", "out").returncode == 0)
+    assert is_on == builds == expected
 
 
-def test_find_package_steers_the_language_to_the_same_toolkit(box, conda):
-    build(box, "find_package(IBDetect REQUIRED COMPONENTS cuda)\n" + LANGUAGE)
+def test_the_advice_for_a_refused_compiler_works(box, conda):
+    result = box.run("flags", "gloo", "--require", "cuda", CUDAHOSTCXX="c++")
+    assert result.returncode == 1 and "unsupported GNU version" in result.stderr
+    advised = result.stderr.split("export CUDAHOSTCXX=")[1].split()[0]
+    box.check(box.program, "flags", "gloo", "--require", "cuda", CUDAHOSTCXX=advised)
 
 
-def test_find_package_follows_the_compiler_that_the_user_names(box, conda):
-    build(box, "find_package(IBDetect REQUIRED COMPONENTS cuda)\n" + LANGUAGE,
-          CUDA_HOME="/usr/local/cuda", CUDACXX=conda / "bin/nvcc")
+def test_the_users_flags_and_every_architecture_are_tried(box, conda):
+    for variable, value, words in [("CUDAFLAGS", "-include nothing.h", "nothing.h: No such file"),
+                                   ("CUDAARCHS", "70;80a", "Unsupported gpu architecture"),
+                                   ("LDFLAGS", "-lnothing", "cannot find -lnothing")]:
+        result = box.run("flags", "gloo", **{variable: value, "NVCC_CCBIN": "/usr/bin/g++"})
+        assert "-DUSE_CUDA=OFF" in result.stdout and words in result.stderr
+
+
+def test_find_package_keeps_its_answer_and_the_toolkit_that_cmake_enabled(box, conda):
+    del box.env["CUDAARCHS"]
+    first = answer_in(build(box, FIND + LANGUAGE))
+    del box.env["CUDA_HOME"]
+    again = configure(box, FIND + LANGUAGE)
+    assert answer_in(again) == first and "--fresh" not in again.stderr
+    other = configure(box, FIND + LANGUAGE, f"-DCUDAToolkit_ROOT={CUDA}")
+    assert answer_in(other) == first and "--fresh" in other.stderr
+
+
+def test_find_package_mends_the_link_of_a_language_that_is_enabled_already(box, conda):
+    build(box, "enable_language(CUDA)\n" + FIND + LANGUAGE, CUDA_HOME=CUDA,
+          CUDACXX=conda / "bin/nvcc", CUDAHOSTCXX="/usr/bin/g++")
+
+
+def test_a_ccache_link_brings_the_toolkit_behind_it(box, conda):
+    link = box.root / "cuda/bin/nvcc"
+    link.parent.mkdir(parents=True)
+    link.symlink_to(need("ccache", "ccache"))
+    for folder in ("include", "lib64"):
+        (box.root / "cuda" / folder).symlink_to(CUDA / folder)
+    box.env["PATH"] = f"{conda}/bin:{box.env['PATH']}"
+    assert f"-DCUDAToolkit_ROOT={conda}" in flags(box, "gloo", CUDACXX=link)
+    result = box.run("flags", "gloo", CUDA_HOME=box.root / "cuda", CUDAHOSTCXX="/usr/bin/g++")
+    assert "-DUSE_CUDA=OFF" in result.stdout and "belongs to another toolkit" in result.stderr
+
+
+def test_a_later_configure_compiles_nothing_and_is_never_stale(box, conda):
+    calls = box.root / "calls"
+    nvcc = box.script("wrapper/nvcc", f'echo "$*" >>{calls}; exec {conda}/bin/nvcc "$@"')
+    header = box.write("headers/forced.h")
+    definitions = [f"-DCMAKE_CUDA_FLAGS=-I{header.parent} -include forced.h"]
+
+    def answer_and_compiles(**env):
+        time.sleep(0.1)  # a file that has only just changed is not trusted
+        calls.write_text("")
+        return answer_in(configure(box, FIND, *definitions, **env)), " -c " in calls.read_text()
+
+    first, compiles = answer_and_compiles(CUDACXX=nvcc)
+    assert str(nvcc) in first and compiles
+    del box.env["CUDA_HOME"], box.env["CUDAARCHS"]
+    assert answer_and_compiles() == (first, False)
+    shutil.copy(box.write("bad.h", "#error spoilt\n"), header)
+    broken, compiles = answer_and_compiles()
+    assert str(nvcc) not in broken and compiles
+    assert answer_and_compiles() == (broken, False)
+    header.write_text("")
+    assert answer_and_compiles() == (first, True)

@@ -10,7 +10,8 @@ pytestmark = pytest.mark.usefixtures("cuda_toolkit")
 
 @pytest.fixture(autouse=True)
 def gpu_node(box):
-    box.env |= {"IBDETECT_TARGET": str(MACHINES / "made-up-ib-8gpu.json"), "CUDA_HOME": str(CUDA)}
+    target = box.with_new_driver(MACHINES / "made-up-ib-8gpu.json")
+    box.env |= {"IBDETECT_TARGET": str(target), "CUDA_HOME": str(CUDA)}
 
 
 def printed(box, **env):
@@ -42,3 +43,9 @@ def test_the_users_switch_wins_and_the_macro_follows_it(box, variable):
     flags = printed(box, USE_CUDA="OFF")
     switches, macros = configured(box, flags, "-DBACKENDS=cuda;rocm", f"-D{variable}=OFF")
     assert switches == flags and "IBDETECT_HAVE_CUDA=0" in macros
+
+
+@pytest.mark.parametrize("argument", ["-DCMAKE_CUDA_FLAGS=--no-such-flag", "-DLATE_USE_CUDA=OFF"])
+def test_a_required_backend_that_gloo_does_not_get_stops_the_run(box, argument):
+    result = box.call(*command("gloo_switches", "-DREQUIRED_BACKENDS=cuda", argument))
+    assert result.returncode != 0 and "cuda is required" in " ".join(result.stderr.split())

@@ -193,8 +193,9 @@ def test_a_changed_target_reconfigures_the_build(box):
 def test_find_cuda_toolkit_is_steered(box):
     root = box.root / "elsewhere"
     root.symlink_to("/usr/local/cuda")
-    log = box.check(*command("steering", "-DBACKEND=cuda",
-                             f"-DIBDETECT_TARGET={MACHINES}/made-up-ib-8gpu.json"), CUDA_HOME=root)
+    target = box.with_new_driver(MACHINES / "made-up-ib-8gpu.json")
+    log = box.check(*command("steering", "-DBACKEND=cuda", f"-DIBDETECT_TARGET={target}"),
+                    CUDA_HOME=root)
     assert f"theirs: {root}/bin/nvcc" in log and "architectures: 90\n" in log
     assert f"compiler: {root}/bin/nvcc" in log
 

@@ -74,19 +74,32 @@ def test_debians_hip_without_its_compiler_is_off(box):
 
 @needs_cuda
 def test_targets_decide_the_architectures(box):
-    targets = ["--target", f"{H100},{A100}"]
+    h100, a100 = box.with_new_driver(H100), box.with_new_driver(A100)
+    targets = ["--target", f"{h100},{a100}"]
     assert flags(box, "gloo", *targets)[0]["CMAKE_CUDA_ARCHITECTURES"] == "80;90"
     # Forced on, because this toolkit may lack the libraries that those projects need.
     assert flags(box, "pytorch", *targets, USE_CUDA=1)[0]["TORCH_CUDA_ARCH_LIST"] == "8.0;9.0"
     assert flags(box, "flexflow", *targets, FF_GPU_BACKEND="cuda")[0]["FF_CUDA_ARCH"] == "80,90"
 
-    future = with_capability(box, H100, "9.0", "99.0")
-    switches, _ = flags(box, "pytorch", "--target", f"{future},{A100}", USE_CUDA=1)
+    future = with_capability(box, h100, "9.0", "99.0")
+    switches, _ = flags(box, "pytorch", "--target", f"{future},{a100}", USE_CUDA=1)
     assert re.fullmatch(r"8\.0;\d+\.\d\+PTX", switches["TORCH_CUDA_ARCH_LIST"])
 
-    kepler = with_capability(box, H100, "9.0", "3.0")
-    switches, remarks = flags(box, "gloo", "--target", f"{kepler},{A100}")
+    kepler = with_capability(box, h100, "9.0", "3.0")
+    switches, remarks = flags(box, "gloo", "--target", f"{kepler},{a100}")
     assert switches["USE_CUDA"] == "OFF" and "3.0.json's GPU of architecture 30" in remarks
+
+
+@needs_cuda
+def test_a_snapshot_holds_the_trial_only_if_it_was_asked_for(box):
+    box.check(box.program, "snapshot", "-o", "plain.json")
+    assert "cuda-trial" not in (box.root / "plain.json").read_text()
+    assert "on without a trial" in flags(box, "gloo", "--replay", "plain.json")[1]
+    for flag, switch in [("-lineinfo", "ON"), ("--no-such-flag", "OFF")]:
+        box.check(box.program, "snapshot", "--with", "cuda", "--redact", "-o", "asked.json",
+                  CUDAFLAGS=flag)
+        switches, remarks = flags(box, "gloo", "--replay", "asked.json")
+        assert switches["USE_CUDA"] == switch and "without a trial" not in remarks
 
 
 def test_a_backend_is_off_unless_every_target_has_its_driver(box):
@@ -96,7 +109,9 @@ def test_a_backend_is_off_unless_every_target_has_its_driver(box):
         box.write(name)
     for name in ("cuda/lib/libcudart.so", "rocm/lib/libamdhip64.so"):
         box.write(name, EMPTY_LIBRARY)
-    box.script("cuda/bin/nvcc", "echo compute_90")
+    box.script("cuda/bin/nvcc", """echo compute_90; for output; do :; done
+case $output in *.o) echo 'void launch() {}' | c++ -x c++ -c - -o "$output"; esac""")
+    box.write("cuda/lib/libcudart_static.a", EMPTY_LIBRARY)
     box.script("rocm/bin/hipcc", "")
     box.env |= {"CUDA_HOME": str(box.root / "cuda"), "ROCM_PATH": str(box.root / "rocm")}
     for targets, expected in [(H100, ("ON", "OFF")), (AMD, ("OFF", "ON")),

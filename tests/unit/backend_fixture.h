@@ -28,6 +28,7 @@ class Backends : public testing::Test {
   /// The runtime, and an nvcc that takes up to gcc 13.
   void add_full_cuda(const std::string& root = "/usr/local/cuda-12.4", int version = 12040) {
     add_cuda(root, version);
+    machine.add_program("/usr/bin/c++", "");
     machine.files[root + "/include/crt/host_config.h"] = "#if __GNUC__ > 13\n";
     machine.add_program(root + "/bin/nvcc", "compute_70\ncompute_80\ncompute_86\ncompute_90\n");
   }

@@ -97,12 +97,12 @@ TEST_F(Backends, ArchitecturesAreTheUsersElseTheVisibleGpus) {
 TEST_F(Backends, CudasMismatchesEachHaveAFinding) {
   add_full_cuda();
   add_gpus({"12.0", "3.5"}, "470.82.01");
-  machine.add_program("/usr/bin/gcc", "", "gcc version 14.2.0 (Debian)\n");
+  machine.runs["cuda-trial"] = {Ending::exited, 1, "", "ptxas fatal   : Unsupported .version\n"};
   machine.files["/opt/stubs/libcuda.so"] = "";
   machine.variables["LD_LIBRARY_PATH"] = "/opt/stubs";
   EXPECT_THAT(backend(Check::cuda).architectures, ElementsAre("90"));
   EXPECT_THAT(codes(Check::cuda), IsSupersetOf({"gpu-too-new", "gpu-left-out", "gpu-driver-old",
-                                                "host-compiler-too-new", "cuda-stub-on-path"}));
+                                                "cuda-trial-failed", "cuda-stub-on-path"}));
 }
 
 TEST_F(Backends, RocmReadsVersionsAndTheKfdTopology) {

@@ -64,6 +64,16 @@ class Switches : public Backends {
     return join(made.remarks, "\n");
   }
 
+  static std::string gcc_steps(int release) {
+    const std::string number = std::to_string(release);
+    return "gcc version " + number + ".1.0\n collect2 -o <scratch> -L/usr/lib/gcc/x/../" + number +
+           " -L/usr/lib\n";
+  }
+
+  const Process too_new = {
+      Ending::exited, 1, "",
+      "/cuda/crt/host_config.h:137:2: error: #error -- unsupported GNU version! gcc versions later "
+      "than 13 are not supported! The nvcc flag\n"};
   const std::string cuda = "/usr/local/cuda";
   const std::string all_cuda = "gloo pytorch paddle flexflow flexflow-train";
   const std::string all_rocm = "gloo pytorch paddle flexflow";
@@ -263,25 +273,107 @@ TEST_F(Switches, AVersionedNameServesOnlyABuildThatIsGivenTheFile) {
   EXPECT_EQ(takers(Check::cuda), "");
 }
 
-TEST_F(Switches, TheHostCompilerIsTheOneThatNvccWillRun) {
-  machine.add_program("/usr/bin/gcc", "", "gcc version 14.2.0 (Debian)\n");
-  machine.add_program("/conda/bin/c++", "", "gcc version 13.3.0 (conda-forge)\n");
-  EXPECT_EQ(takers(Check::cuda), "");
-  EXPECT_THAT(plan("gloo").warnings, ElementsAre(HasSubstr("Fix: export CUDAHOSTCXX=g++-13")));
+TEST_F(Switches, EachProjectGetsTheHostCompilerThatWorkedWithoutItsOlderRuntime) {
+  machine.add_program("/usr/bin/c++", "", gcc_steps(16));
+  machine.add_program("/usr/bin/g++-12", "", gcc_steps(12));
+  machine.variables["CMAKE_CUDA_HOST_COMPILER"] = "g++-12";
+  const std::string exclusion = "IMPLICIT_LINK_DIRECTORIES_EXCLUDE=/usr/lib/gcc/12";
+  for (const char* project : {"gloo", "paddle", "flexflow-train"}) {
+    EXPECT_THAT(flags(project), IsSupersetOf(Strings{"-DCMAKE_CUDA_HOST_COMPILER=/usr/bin/g++-12",
+                                                     "-DCMAKE_PLATFORM_" + exclusion}));
+  }
+  EXPECT_THAT(flags("flexflow"), Contains("-DCUDA_HOST_COMPILER=/usr/bin/g++-12"));
+  EXPECT_THAT(flags("pytorch"),
+              IsSupersetOf(Strings{"CUDAHOSTCXX=/usr/bin/g++-12", "CMAKE_CUDA_" + exclusion}));
+  machine.add_program("/usr/bin/c++", "", gcc_steps(11));
+  EXPECT_THAT(flags("gloo"), Not(Contains(HasSubstr("EXCLUDE")))) << "the newer runtime must stay";
+}
+
+TEST_F(Switches, TheInstalledHostCompilersAreTriedNewestFirstUnlessTheUserNamesOne) {
+  machine.runs["cuda-steps"] = {Ending::exited, 0, "", "#$ \"/usr/bin\"/g++-14 -o a.out\n"};
+  for (const int release : {9, 12, 13, 14})
+    machine.add_program("/usr/bin/g++-" + std::to_string(release), "", gcc_steps(release));
+  machine.runs["cuda-trial /usr/bin/g++-14"] = too_new;
+  EXPECT_THAT(flags("gloo"), Contains("-DCMAKE_CUDA_HOST_COMPILER=/usr/bin/g++-13"));
   for (const auto& [variable, value] :
-       std::map<std::string, std::string>{{"CUDAHOSTCXX", "/conda/bin/c++"},
-                                          {"NVCC_CCBIN", "/conda/bin/c++"},
-                                          {"NVCC_PREPEND_FLAGS", " -ccbin=/conda/bin/c++"},
-                                          {"NVCC_APPEND_FLAGS", "-allow-unsupported-compiler"},
-                                          {"CMAKE_CUDA_FLAGS", "-allow-unsupported-compiler"}}) {
+       std::map<std::string, std::string>{{"CUDAHOSTCXX", "g++-14"},
+                                          {"NVCC_CCBIN", "g++-14"},
+                                          {"CUDAFLAGS", "-ccbin g++-14"},
+                                          {"NVCC_PREPEND_FLAGS", " -ccbin=g++-14"}}) {
     machine.variables[variable] = value;
-    EXPECT_EQ(takers(Check::cuda), all_cuda) << variable;
+    EXPECT_EQ(takers(Check::cuda), "") << variable;
+    EXPECT_THAT(messages("gloo"),
+                HasSubstr("are not supported. Fix: export CUDAHOSTCXX=/usr/bin/g++-13"));
     machine.variables.erase(variable);
   }
-  machine.variables["NVCC_CCBIN"] = "/conda/bin/c++";
-  EXPECT_THAT(flags("flexflow"), Contains("-DCUDA_HOST_COMPILER=/conda/bin/c++"));
-  machine.variables["CUDAHOSTCXX"] = "gcc";
-  EXPECT_EQ(takers(Check::cuda), "") << "CMake's -ccbin comes after nvcc's default";
+
+  machine.runs["cuda-trial"] = {Ending::exited, 2, "", "/usr/include/math.h(79): error: cospi\n"};
+  EXPECT_THAT(messages("gloo"), HasSubstr("with /usr/bin/g++-13: /usr/include/math.h(79): error"));
+  machine.runs["cuda-trial"] = too_new;
+  EXPECT_THAT(messages("gloo"), HasSubstr("Fix: Install gcc 13 or older"));
+  machine.variables["CUDAHOSTCXX"] = "g++-15";
+  machine.programs["g++-15"] = machine.runs["cuda-steps g++-15"] = {Ending::not_started};
+  EXPECT_THAT(messages("gloo"), HasSubstr("the compiler 'g++-15' was not found"));
+}
+
+TEST_F(Switches, ASnapshotWithoutATrialIsJudgedByTheHostCompilersRelease) {
+  machine.runs["cuda-steps"] = {};
+  machine.add_program("/usr/bin/gcc", "", "gcc version 13.2.0 (Debian)\n");
+  EXPECT_EQ(takers(Check::cuda), all_cuda);
+  EXPECT_THAT(messages("gloo"), HasSubstr("cuda is on without a trial"));
+  machine.add_program("/usr/bin/gcc", "", "gcc version 14.2.0 (Debian)\n");
+  EXPECT_EQ(takers(Check::cuda), "");
+  machine.variables["NVCC_APPEND_FLAGS"] = "-allow-unsupported-compiler";
+  EXPECT_EQ(takers(Check::cuda), all_cuda);
+}
+
+TEST_F(Switches, ARequiredBackendThatIsOffFailsThePlan) {
+  Options options;
+  options.require = {Check::cuda};
+  const auto succeeds = [&](const char* project) {
+    return plan_build(find_project(project), machine.examine(options)).succeeds;
+  };
+  machine.remove(cuda + "/lib/libcublas");
+  EXPECT_TRUE(succeeds("gloo"));
+  EXPECT_FALSE(succeeds("pytorch"));
+  EXPECT_FALSE(succeeds("poptorch"));
+}
+
+TEST_F(Switches, CudaIsOffForADriverThatCannotRunIt) {
+  add_gpus({"8.0"}, "525.60.13");
+  EXPECT_EQ(takers(Check::cuda), all_cuda) << "any 12.x runs on the driver of 12.0";
+  add_gpus({"8.0"}, "470.82.01");
+  EXPECT_EQ(takers(Check::cuda), "");
+  for (const auto& [variable, value] : {std::pair{"CUDAARCHS", "80"}, {"USE_CUDA", "1"}}) {
+    machine.variables[variable] = value;
+    EXPECT_THAT(flags("gloo"), Contains("-DUSE_CUDA=ON")) << variable;
+    EXPECT_THAT(plan("gloo").warnings, ElementsAre(HasSubstr("driver 470.82.01 is too old")));
+    machine.variables.erase(variable);
+  }
+
+  machine.files[cuda + "/compat/libcuda.so.560.35.03"] = "";
+  machine.links[cuda + "/compat/libcuda.so.1"] = cuda + "/compat/libcuda.so.560.35.03";
+  EXPECT_EQ(takers(Check::cuda), "") << "the loader would not take it";
+  EXPECT_THAT(messages("gloo"), HasSubstr("Put cuda-compat's /usr/local/cuda/compat first"));
+  machine.files["/etc/ld.so.cache"] = cuda + "/compat/libcuda.so.1";
+  EXPECT_EQ(takers(Check::cuda), all_cuda);
+  machine.remove("/etc/ld.so.cache");
+  machine.variables["LD_LIBRARY_PATH"] = cuda + "/compat";
+  EXPECT_EQ(takers(Check::cuda), all_cuda);
+  std::string& listing = machine.programs["/usr/bin/nvidia-smi"].out;
+  listing = replace_all(listing, "NVIDIA X", "NVIDIA GeForce RTX 3090");
+  EXPECT_EQ(takers(Check::cuda), "");
+  add_gpus({"8.0"}, "418.40.04");
+  EXPECT_EQ(takers(Check::cuda), "");
+}
+
+TEST_F(Switches, PaddleKeepsTheLetterOfAnArchitectureWhereItCan) {
+  set_nvcc(cuda, "compute_90 compute_100");
+  machine.variables["CUDAARCHS"] = "90a;100f";
+  machine.variables["CUDAFLAGS"] = "-G";
+  EXPECT_THAT(flags("paddle"),
+              Contains("-DCMAKE_CUDA_FLAGS=-G -gencode arch=compute_90a,code=sm_90a"));
+  EXPECT_THAT(messages("paddle"), HasSubstr("cannot be given 100f, so it builds 100,"));
 }
 
 TEST_F(Switches, CudaIsOffWhereNoKernelCouldBeBuiltOrRun) {
@@ -303,6 +395,8 @@ TEST_F(Switches, PtxIsAskedForWhereAGpuWouldLoadIt) {
     return Contains(std::string("TORCH_CUDA_ARCH_LIST=") + list);
   };
   EXPECT_THAT(flags("pytorch"), torch_list("5.0;6.0;7.0;8.0;9.0+PTX"));
+  EXPECT_THAT(flags("gloo"),
+              Contains("-DCMAKE_CUDA_ARCHITECTURES=50-real;60-real;70-real;80-real;90"));
   add_gpus({"8.0", "12.0"});
   EXPECT_THAT(flags("pytorch"), torch_list("8.0;9.0+PTX"));
   EXPECT_THAT(flags("paddle"),

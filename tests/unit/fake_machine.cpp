@@ -137,7 +137,8 @@ Answer FakeMachine::answer(Query query, const std::string& subject) {
 }
 
 const Process& FakeMachine::run(const Command& command) {
-  const auto named = runs.find(command.key.substr(0, command.key.find(' ')));
+  auto named = runs.find(command.key);
+  if (named == runs.end()) named = runs.find(command.key.substr(0, command.key.find(' ')));
   return named == runs.end() ? programs.at(command.argv.at(0)) : named->second;
 }
 

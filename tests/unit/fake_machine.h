@@ -44,7 +44,7 @@ class FakeMachine final : public Host {
   std::map<std::string, std::string> variables;
   std::map<std::string, std::string> facts;  ///< the answers to Query::system
   std::map<std::string, Process> programs;
-  /// Results by the first word of a command's key. They win over `programs`.
+  /// Results by a command's key, or by its first word. They win over `programs`.
   std::map<std::string, Process> runs;
   std::set<std::string> denied;
 

@@ -36,12 +36,6 @@ struct Toolkit {
   std::string language_compiler;
   std::string language_compiler_error;  ///< what it said, if it could not compile on its own
 
-  // The compiler to which the backend's own hands host code.
-  std::string host_compiler;  ///< gcc or clang
-  std::string host_compiler_path;
-  int host_compiler_major = 0;
-  int host_compiler_limit = 0;  ///< the newest major release that nvcc takes; 0 if there is none
-
   Strings enable_scripts;  ///< still to be sourced
 };
 using Toolkits = std::map<Check, Toolkit>;
@@ -68,9 +62,7 @@ struct BackendInfo {
   const char* title;
   const char* root_variable;               ///< the one that a fix tells the user to set
   const char* package_root_variable = "";  ///< the one that steers CMake's own package for it
-  /// Those that name the compiler for enable_language(). The first is set unless the user set any.
-  const char* compiler_variables = "";
-  bool is_for_gpus = false;  ///< a build takes only one such backend
+  bool is_for_gpus = false;                ///< a build takes only one such backend
   /// Adds the hardware and the architectures, after the toolkit itself has been judged.
   void (*judge)(const Toolkit& toolkit, const Facts& facts, Backend& backend, Judgement& judgement);
   /// For an extra that is a property of the toolkit, and so cannot simply be installed.

@@ -105,6 +105,32 @@ std::string find_stub_driver(Host& host) {
   return {};
 }
 
+/// The first snapshots were not asked this, so no answer must leave no gap in the evidence.
+CompatDriver find_compat_driver(Host& host, const std::string& kernel_version) {
+  const auto driver_in = [&](const std::string& dir, bool is_loaded) {
+    const std::string file = host.answer(Query::real_path, join_path(dir, "libcuda.so.1")).text;
+    return CompatDriver{dir, first_version(after(name_of(file), ".so.")), is_loaded};
+  };
+  for (const std::string& dir : host.path_list("LD_LIBRARY_PATH")) {
+    const CompatDriver found = driver_in(dir, true);
+    if (natural_less(kernel_version, found.version)) return found;
+    if (!found.version.empty()) break;
+  }
+  // NVIDIA's container toolkit adds the folder to the loader's cache.
+  for (const char* name : {"/compat", "/compat/lib.real"}) {
+    for (const std::string& root :
+         {later_variable(host, "CUDA_HOME"), std::string("/usr/local/cuda")}) {
+      CompatDriver found = driver_in(root + name, false);
+      if (root.empty() || !natural_less(kernel_version, found.version)) continue;
+      found.is_loaded =
+          !host.answer(Query::search, name + std::string("/libcuda.so.1 /etc/ld.so.cache"))
+               .text.empty();
+      return found;
+    }
+  }
+  return {};
+}
+
 int kfd_property(std::string_view properties, const std::string& name) {
   while (!properties.empty()) {
     const std::string_view line = next_line(properties);
@@ -145,6 +171,7 @@ GpuFacts probe_nvidia(Host& host) {
   }
   apply_visibility(host, "CUDA_VISIBLE_DEVICES", uuids, facts);
   facts.stub_driver = find_stub_driver(host);
+  if (!facts.driver_version.empty()) facts.compat = find_compat_driver(host, facts.driver_version);
   facts.complete = facts.complete && evidence.is_complete();
   return facts;
 }

@@ -17,6 +17,13 @@ struct Gpu {
   PciPlace place;
 };
 
+/// A libcuda that is newer than the kernel's driver, from one of NVIDIA's cuda-compat packages.
+struct CompatDriver {
+  std::string dir;
+  std::string version;
+  bool is_loaded = false;  ///< the loader takes it before the driver's own
+};
+
 struct GpuFacts {
   std::vector<Gpu> gpus;
   std::string driver_version;
@@ -24,6 +31,7 @@ struct GpuFacts {
   std::string problem;        ///< why the GPUs could not all be listed
   bool order_is_sure = true;  ///< false if indices in *_VISIBLE_DEVICES may mean other GPUs
   std::string stub_driver;    ///< CUDA: a stub libcuda on the loader's path
+  CompatDriver compat;
   Outcome kfd_access = Outcome::unrecorded;
 
   /// Those of the GPUs that a job may get. An empty one stands for a GPU that did not say.

@@ -8,10 +8,14 @@ namespace ibdetect {
 namespace code {
 inline constexpr Code gpu_too_new{.name = "gpu-too-new"};
 inline constexpr Code gpu_too_old{.name = "gpu-too-old", .effect = Effect::stops_backend};
-inline constexpr Code gpu_driver_old{.name = "gpu-driver-old", .effect = Effect::warns_builds};
+inline constexpr Code gpu_driver_old{.name = "gpu-driver-old", .effect = Effect::stops_backend};
 inline constexpr Code cuda_stub_on_path{.name = "cuda-stub-on-path"};
 inline constexpr Code host_compiler_too_new{.name = "host-compiler-too-new",
                                             .effect = Effect::stops_backend};
+inline constexpr Code cuda_trial_failed{.name = "cuda-trial-failed",
+                                        .effect = Effect::stops_backend};
+inline constexpr Code cuda_choice_fixed{.name = "cuda-choice-fixed",
+                                        .effect = Effect::warns_builds};
 }  // namespace code
 
 namespace feature {
@@ -36,9 +40,41 @@ inline constexpr Feature matching_nvcc{Check::cuda, "matching nvcc"};
 inline constexpr Feature lib64_stubs{Check::cuda, "lib64 stubs"};
 }  // namespace feature
 
-inline constexpr const char* cuda_root_variables =
-    "CMAKE_CUDA_COMPILER_TOOLKIT_ROOT CUDAToolkit_ROOT";
+/// The cache entries in which a CMake build keeps an answer, for a later run in another shell.
+namespace remembered {
+inline constexpr const char* root = "_IBDETECT_CUDA_ROOT";
+inline constexpr const char* compiler = "_IBDETECT_CUDA_COMPILER";
+inline constexpr const char* host_compiler = "_IBDETECT_CUDA_HOST_COMPILER";
+inline constexpr const char* architectures = "_IBDETECT_CUDA_ARCHITECTURES";
+}  // namespace remembered
 
+/// What came of building a kernel.
+struct KernelProof {
+  /// The failures come last.
+  enum class Result { not_tried, not_recorded, built, host_too_new, failed, unfinished };
+  Result result = Result::not_tried;
+  std::string host_compiler = {};  ///< empty if nvcc did not name it
+  std::string cause = {};          ///< in the compiler's words
+  Strings dirs_to_exclude = {};    ///< the host compiler's, where they hold an older libstdc++
+  bool is_users_choice = false;
+  // For a host compiler that is too new.
+  std::string older_host_compiler = {};  ///< one that is installed
+  int newest_gcc = 0;
+
+  [[nodiscard]] bool has_failed() const { return result > Result::built; }
+};
+
+/// How a build will use the toolkit.
+struct CudaBuild {
+  Strings compiler;  ///< with any arguments
+  KernelProof proof;
+  bool is_enabled = false;  ///< CMake has fixed the compilers
+  Strings passed_over;      ///< what the user has named since
+  std::string architectures_to_remember;
+};
+
+/// 12.4 is 1204.
+int cuda_release(const std::string& version);
 void judge_cuda(const Toolkit& toolkit, const Facts& facts, Backend& cuda, Judgement& judgement);
 std::optional<Obstacle> explain_cuda_lack(Feature missing, const std::string& project,
                                           const Toolkit& toolkit);

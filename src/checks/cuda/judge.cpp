@@ -1,14 +1,9 @@
+#include "checks/cuda/choices.h"
 #include "checks/cuda/cuda.h"
 #include "support/path.h"
 
 namespace ibdetect {
 namespace {
-
-/// 12.4 is 1204.
-int cuda_release(const std::string& version) {
-  return std::min(leading_int(version).value_or(0), 999) * 100 +
-         std::min(leading_int(after(version, ".")).value_or(0), 99);
-}
 
 /// What nvcc says it can build, else what its release is known to, in rising order.
 Strings supported_architectures(const Toolkit& toolkit) {
@@ -46,46 +41,17 @@ Strings major_architectures(const Strings& supported) {
   return majors;
 }
 
-/// The entries of a list in CMake's spelling (80-real;90) or PyTorch's (8.0 9.0+PTX, Ampere).
-Strings list_entries(const std::string& list) {
-  constexpr std::array<std::array<const char*, 2>, 13> names = {{{"maxwell+tegra", "53"},
-                                                                 {"maxwell", "50 52"},
-                                                                 {"pascal", "60 61"},
-                                                                 {"volta+tegra", "72"},
-                                                                 {"volta", "70"},
-                                                                 {"turing", "75"},
-                                                                 {"ampere+tegra", "87"},
-                                                                 {"ampere", "80 86"},
-                                                                 {"ada", "89"},
-                                                                 {"hopper", "90"},
-                                                                 {"blackwell+tegra", "101"},
-                                                                 {"blackwell", "100 120"},
-                                                                 {"common", "all-major"}}};
-  Strings entries;
-  for (const std::string& word : split(lower(list), ";, \t\r\n")) {
-    // PyTorch's 8.6(8.0) is code for 8.6, compiled from the PTX of 8.0.
-    std::string entry =
-        replace_all(replace_all(word.substr(0, word.find('(')), ".", ""), "+ptx", "");
-    for (const auto& [name, numbers] : names) {
-      if (entry == name) entry = numbers;
-    }
-    entries.append_range(split(entry, " "));
-  }
-  return entries;
-}
-
 Strings from_user_list(const std::string& list, const Strings& supported, Judgement& judgement) {
   Strings chosen;
   Strings refused;
-  for (const std::string& entry : list_entries(list)) {
+  for (const std::string& entry : architecture_entries(list)) {
     if (entry == "native" || entry == "auto" || parse_switch(entry) == false) continue;
     if (entry == "all") return supported;
     if (entry == "all-major") return major_architectures(supported);
-    const auto number = leading_int(entry);
-    const bool well_formed =
-        number && entry.find_first_not_of("0123456789-aefilrtuv") == std::string::npos;
+    const int number = leading_int(entry).value_or(0);
+    const bool well_formed = is_one_architecture(entry);
     if (well_formed) add_once(chosen, entry);
-    if (!well_formed || !std::ranges::contains(supported, std::to_string(*number)))
+    if (!well_formed || !std::ranges::contains(supported, std::to_string(number)))
       refused.push_back(entry);
   }
   if (!refused.empty()) {
@@ -132,7 +98,25 @@ void check_dropped_gpus(const Machine& machine, const std::string& oldest, bool 
                  "Use an older CUDA toolkit for that GPU.");
 }
 
-void check_driver(const Machine& machine, const std::string& version, Judgement& judgement) {
+/// The driver branches that a major release of CUDA needs, by NVIDIA's compatibility rules.
+struct DriverNeed {
+  int major;
+  int oldest;              ///< it runs every minor release
+  int oldest_with_compat;  ///< under the newer libcuda of a cuda-compat package
+};
+constexpr std::array<DriverNeed, 3> driver_needs = {
+    {{13, 580, 535}, {12, 525, 470}, {11, 450, 418}}};
+
+/// NVIDIA's forward compatibility does not cover its consumer cards.
+bool takes_compat(const GpuFacts& nvidia) {
+  return std::ranges::none_of(nvidia.gpus, [](const Gpu& gpu) {
+    return gpu.accelerator.name.contains("GeForce") || gpu.accelerator.name.contains("TITAN");
+  });
+}
+
+/// A list of the user's own may be meant for other machines, so a driver then stops nothing.
+void check_driver(const Machine& machine, const std::string& version, bool has_user_list,
+                  Judgement& judgement) {
   const GpuFacts& nvidia = machine.get<Gpus>().nvidia;
   if (!nvidia.stub_driver.empty()) {
     judgement.note(Severity::warning, code::cuda_stub_on_path,
@@ -141,27 +125,87 @@ void check_driver(const Machine& machine, const std::string& version, Judgement&
                    "Take that folder out of LD_LIBRARY_PATH; it belongs in LIBRARY_PATH only.");
   }
   if (version.empty()) return;
-  const int major = cuda_release(version) / 100;
-  const int minimum = major >= 13 ? 580 : major == 12 ? 525 : major == 11 ? 450 : 0;
+  const auto row = std::ranges::find_if(driver_needs, [&](const DriverNeed& need) {
+    return need.major <= cuda_release(version) / 100;
+  });
+  const DriverNeed need = row == driver_needs.end() ? DriverNeed{} : *row;
+  const auto note = [&](Code kind, const std::string& message, const std::string& fix) {
+    if (has_user_list) kind.effect = Effect::warns_builds;
+    judgement.note(Severity::warning, kind, message, fix);
+  };
   const auto driver = leading_int(nvidia.driver_version);
-  const std::string fix = "Install NVIDIA driver " + std::to_string(minimum) + " or later";
-  if (driver && *driver < minimum) {
-    judgement.note(
-        Severity::warning, code::gpu_driver_old,
-        machine.title() + "'s driver " + nvidia.driver_version + " is too old for CUDA " + version,
-        fix + ", or use an older toolkit.");
+  const std::string fix = "Install NVIDIA driver " + std::to_string(need.oldest) + " or later";
+  if (driver && *driver < need.oldest) {
+    const CompatDriver& compat = nvidia.compat;
+    const bool bridges = *driver >= need.oldest_with_compat && takes_compat(nvidia) &&
+                         leading_int(compat.version) >= need.oldest;
+    if (bridges && compat.is_loaded) return;
+    note(code::gpu_driver_old,
+         machine.title() + "'s driver " + nvidia.driver_version + " is too old for CUDA " + version,
+         bridges ? "Put cuda-compat's " + compat.dir + " first on LD_LIBRARY_PATH there."
+                 : fix + ", or use an older toolkit.");
   } else if (!driver && !machine.label.empty() && nvidia.complete) {
-    judgement.note(Severity::warning, code::gpu_driver_missing,
-                   machine.label + " has no NVIDIA driver, so CUDA code will not run there",
-                   fix + " there, or build without CUDA.");
+    note(code::gpu_driver_missing,
+         machine.label + " has no NVIDIA driver, so CUDA code will not run there",
+         fix + " there, or build without CUDA.");
   }
+}
+
+std::string fix_for_host_compiler(const CudaBuild& build) {
+  const KernelProof& proof = build.proof;
+  const std::string then = build.is_enabled ? "; cmake --fresh" : "";
+  if (!proof.older_host_compiler.empty())
+    return "export CUDAHOSTCXX=" + shell_word(proof.older_host_compiler) + then;
+  if (proof.newest_gcc == 0) return "Install an older gcc, and name it in CUDAHOSTCXX.";
+  const std::string release = std::to_string(proof.newest_gcc);
+  return "Install gcc " + release + " or older, such as conda-forge's package gxx=" + release +
+         ", and name its g++ in CUDAHOSTCXX" + or_else(then, ".");
+}
+
+void check_proof(const CudaBuild& build, const std::string& version, Judgement& judgement) {
+  using Result = KernelProof::Result;
+  const KernelProof& proof = build.proof;
+  const bool list_explains_it = std::ranges::any_of(judgement.notes, [](const Note& note) {
+    return note.code == code::architecture_unsupported.name;
+  });
+  if (proof.result == Result::host_too_new) {
+    judgement.note(Severity::warning, code::host_compiler_too_new,
+                   or_else(proof.host_compiler, "the host compiler") + " is too new for CUDA " +
+                       version + ": " + proof.cause,
+                   fix_for_host_compiler(build));
+  } else if (proof.has_failed() && !list_explains_it) {
+    const std::string with = proof.host_compiler.empty() ? "" : " with " + proof.host_compiler;
+    judgement.note(
+        Severity::warning, code::cuda_trial_failed,
+        "CUDA " + version + " cannot build a kernel" + with + ": " + proof.cause,
+        proof.result == Result::unfinished
+            ? "Try again with more space and memory, or with a higher IBDETECT_TIMEOUT."
+        : proof.is_users_choice
+            ? "Correct that, or name no host compiler, so that the installed ones are tried."
+            : "Correct that, or use another release of CUDA.");
+  }
+  if (build.passed_over.empty()) return;
+  judgement.note(Severity::warning, code::cuda_choice_fixed,
+                 "CMake has enabled CUDA in this build folder and keeps its compilers, so " +
+                     join(build.passed_over, " and ") + " cannot be used",
+                 "To change them, configure again with cmake --fresh.");
 }
 
 }  // namespace
 
+int cuda_release(const std::string& version) {
+  return std::min(leading_int(version).value_or(0), 999) * 100 +
+         std::min(leading_int(after(version, ".")).value_or(0), 99);
+}
+
 void judge_cuda(const Toolkit& toolkit, const Facts& facts, Backend& cuda, Judgement& judgement) {
   const Strings seen = collect_gpus(facts, &Gpus::nvidia, cuda, judgement);
-  for (const Machine& machine : facts.machines) check_driver(machine, cuda.version, judgement);
+  const bool names_gpus = std::ranges::any_of(
+      architecture_entries(toolkit.user_architectures), [](const std::string& entry) {
+        return is_one_architecture(entry) || entry.starts_with("all");
+      });
+  for (const Machine& machine : facts.machines)
+    check_driver(machine, cuda.version, names_gpus, judgement);
   if (!cuda.found) return;
 
   const Strings supported = supported_architectures(toolkit);
@@ -181,15 +225,7 @@ void judge_cuda(const Toolkit& toolkit, const Facts& facts, Backend& cuda, Judge
             join(cuda.architectures, " "),
         "Set CUDAARCHS (or CMAKE_CUDA_ARCHITECTURES), or IBDETECT_TARGET.");
   }
-  if (toolkit.host_compiler_limit > 0 &&
-      toolkit.host_compiler_major > toolkit.host_compiler_limit) {
-    const std::string limit = std::to_string(toolkit.host_compiler_limit);
-    judgement.note(Severity::warning, code::host_compiler_too_new,
-                   toolkit.host_compiler + " " + std::to_string(toolkit.host_compiler_major) +
-                       " is too new for CUDA " + cuda.version + ", which takes up to " + limit,
-                   "export CUDAHOSTCXX=" +
-                       std::string(toolkit.host_compiler == "gcc" ? "g++-" : "clang++-") + limit);
-  }
+  check_proof(facts.get<CudaBuild>(), cuda.version, judgement);
 }
 
 std::optional<Obstacle> explain_cuda_lack(Feature missing, const std::string& project,

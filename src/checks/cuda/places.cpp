@@ -1,6 +1,6 @@
 #include "checks/cuda/places.h"
 
-#include "checks/cuda/cuda.h"
+#include "checks/cuda/choices.h"
 #include "checks/places.h"
 #include "support/path.h"
 #include "toolchain/compiler.h"
@@ -44,15 +44,17 @@ std::string above_targets(const std::string& root) {
 
 /// The root of the toolkit that this nvcc compiles with; empty if it has none.
 std::string toolkit_of_nvcc(Host& host, const std::string& nvcc, const Compiler& compiler) {
-  if (name_of(nvcc) != "nvcc") return {};
+  if (!name_of(nvcc).contains("nvcc")) return {};
   const auto has_headers = [&](const std::string& root) {
     return !root.empty() &&
            !dir_holding(host, cuda_layout(host, root, compiler).include_dirs, "cuda.h").empty();
   };
+  // Where ccache lies says nothing about the nvcc that it will find on PATH.
+  const bool is_cache = name_of(host.answer(Query::real_path, nvcc).text).contains("ccache");
   std::string root = above_targets(parent_of(parent_of(nvcc)));
-  if (has_headers(root)) return root;
+  if (!is_cache && has_headers(root)) return root;
   root = parent_of(parent_of(host.real_path(nvcc)));
-  if (has_headers(root)) return root;
+  if (!is_cache && has_headers(root)) return root;
 
   // It is a wrapper. The nvcc behind it names its root when it lists the steps it would take.
   const Process& steps =
@@ -68,32 +70,78 @@ std::string toolkit_of_nvcc(Host& host, const std::string& nvcc, const Compiler&
   return found == candidates.end() ? std::string() : *found;
 }
 
-/// CMake compiles with the nvcc that the user names, whatever root it is given.
-std::string root_of_named_nvcc(Host& host, const Settings& settings, const Compiler& compiler) {
-  std::string name =
-      or_else(settings.build.cuda_compiler, settings.cmake.first("CMAKE_CUDA_COMPILER"));
-  for (const char* variable : {"CMAKE_CUDA_COMPILER", "CUDACXX", "CUDA_NVCC_EXECUTABLE"}) {
-    if (name.empty()) name = later_variable(host, variable);
-  }
-  const Strings command = name.empty() ? Strings() : find_command(host, name);
-  return command.empty() ? std::string() : toolkit_of_nvcc(host, command[0], compiler);
-}
-
-}  // namespace
-
-Strings cuda_roots(Host& host, const Settings& settings, const Compiler& compiler,
-                   Toolkit& toolkit) {
-  std::string root = root_of_named_nvcc(host, settings, compiler);
-  if (!root.empty()) {
-    toolkit.given_by = "the CUDA compiler that you named";
-    return {root};
-  }
-  root =
-      given_root(host, or_else(settings.build.cuda_root, settings.cmake.first(cuda_root_variables)),
+/// The root that the user's variables name, or an empty string.
+std::string users_cuda_root(Host& host, const Settings& settings, Toolkit& toolkit) {
+  std::string root =
+      given_root(host, or_else(settings.build.cuda_root, settings.cmake.first("CUDAToolkit_ROOT")),
                  {"CUDAToolkit_ROOT", "CUDA_HOME", "CUDA_PATH"}, toolkit);
   if (root.empty()) {
     root = host.absolute(later_variable(host, "CUDA_TOOLKIT_ROOT_DIR"));
     if (!root.empty()) toolkit.given_by = "CUDA_TOOLKIT_ROOT_DIR";
+  }
+  return root;
+}
+
+/// Whether the two roots lead to the same headers.
+bool is_same_toolkit(Host& host, const std::string& one, const std::string& other,
+                     const Compiler& compiler) {
+  const auto header_of = [&](const std::string& root) {
+    const Layout layout = cuda_layout(host, root == "/usr/lib/cuda" ? "/usr" : root, compiler);
+    return host.real_path(dir_holding(host, layout.include_dirs, "cuda.h") + "/cuda.h");
+  };
+  return one == other || header_of(one) == header_of(other);
+}
+
+/// Once CMake has enabled a compiler, it compiles with no other. Notes what the user has named
+/// since.
+std::string root_of_enabled_cuda(Host& host, const Settings& settings, const Compiler& compiler,
+                                 const EnabledCuda& enabled, CudaBuild& build) {
+  const Strings named = std::exchange(build.compiler, {enabled.compiler});
+  build.is_enabled = true;
+  // What CMake recorded comes first, because a ccache link may lead elsewhere by now.
+  std::string root = above_targets(enabled.root);
+  if (dir_holding(host, cuda_layout(host, root, compiler).include_dirs, "cuda.h").empty())
+    root = toolkit_of_nvcc(host, enabled.compiler, compiler);
+  const std::string earlier = settings.cmake.first(remembered::root);
+  if (!earlier.empty() && is_same_toolkit(host, earlier, root, compiler)) root = earlier;
+
+  Toolkit unused;
+  const bool reads_root = named.empty() || !settings.cmake.first("CUDAToolkit_ROOT").empty();
+  const std::string given = reads_root ? users_cuda_root(host, settings, unused) : "";
+  if (!given.empty() && !is_same_toolkit(host, given, root, compiler))
+    build.passed_over.push_back(given);
+  if (!named.empty() && host.real_path(named[0]) != host.real_path(enabled.compiler))
+    build.passed_over.push_back(named[0]);
+  const std::string hosts = host.find_program(named_host_compiler(host, settings));
+  if (!hosts.empty() && host.real_path(hosts) != host.real_path(enabled.host_compiler))
+    build.passed_over.push_back(hosts);
+  return root;
+}
+
+}  // namespace
+
+Strings cuda_roots(Host& host, const Settings& settings, const Compiler& compiler, Toolkit& toolkit,
+                   CudaBuild& build) {
+  // CMake compiles with the nvcc that the user names, whatever root it is given.
+  build.compiler = named_cuda_compiler(host, settings);
+  const EnabledCuda enabled = enabled_cuda(host, settings);
+  std::string root;
+  if (!enabled.compiler.empty()) {
+    root = root_of_enabled_cuda(host, settings, compiler, enabled, build);
+  } else if (!build.compiler.empty() && !host.find_program(build.compiler[0]).empty()) {
+    root = toolkit_of_nvcc(host, build.compiler[0], compiler);
+  }
+  if (!root.empty()) {
+    toolkit.given_by = build.is_enabled ? "the CUDA compiler that CMake has enabled"
+                                        : "the CUDA compiler that you named";
+    return {root};
+  }
+  root = users_cuda_root(host, settings, toolkit);
+  const std::string earlier = settings.cmake.first(remembered::root);
+  if (!earlier.empty() && (root.empty() ? host.is_dir(earlier) : root == earlier)) {
+    const std::string nvcc = host.find_program(settings.cmake.first(remembered::compiler));
+    if (build.compiler.empty() && !nvcc.empty()) build.compiler = {nvcc};
+    return {earlier};
   }
   if (root == "/usr/lib/cuda" || root == "/usr/lib/nvidia-cuda-toolkit") {
     return {"/usr", root};  // Debian keeps its files under /usr

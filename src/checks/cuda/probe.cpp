@@ -1,7 +1,8 @@
 #include "checks/backend/gpus.h"
 #include "checks/backend/toolkit.h"
-#include "checks/cuda/cuda.h"
+#include "checks/cuda/choices.h"
 #include "checks/cuda/places.h"
+#include "checks/cuda/proof.h"
 #include "checks/survey.h"
 #include "support/path.h"
 #include "toolchain/compiler.h"
@@ -18,57 +19,12 @@ constexpr std::array<PartSpec, 2> cuda_companions = {{
     {feature::nccl.part, "nccl", "nccl.h", "NCCL_MAJOR NCCL_MINOR NCCL_PATCH"},
 }};
 
-/// The number in the last line of the form "#if <condition> N".
-int limit_in(const Strings& lines, const std::string& condition) {
-  int limit = 0;
-  for (const std::string& line : lines) {
-    if (line.starts_with("#if")) limit = leading_int(after(line, condition)).value_or(limit);
-  }
-  return limit;
-}
-
-bool allows_any_host_compiler(Host& host) {
-  const std::array variables = {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "CUDAFLAGS"};
-  return std::ranges::any_of(variables, [&](const char* variable) {
-    return host.env(variable).contains("-allow-unsupported-compiler");
-  });
-}
-
-void compare_host_compiler(Host& host, const Settings& settings, const std::string& config_header,
-                           Toolkit& toolkit) {
-  // CMake passes this one on nvcc's command line.
-  const std::string for_cmake = or_else(
-      or_else(settings.build.cuda_host_compiler, settings.cmake.first("CMAKE_CUDA_HOST_COMPILER")),
-      host.env("CUDAHOSTCXX"));
-  const std::string name =
-      nvcc_host_compiler(host, for_cmake.empty() ? Strings() : Strings{"-ccbin", for_cmake});
-  Command command{"cuda-host-compiler", find_command(host, name)};
-  if (command.argv.empty()) return;
-  if (command.argv.size() == 1) toolkit.host_compiler_path = command.argv[0];
-  command.argv.emplace_back("-v");
-  const std::string& banner = host.run(command).err;
-  const bool clang = banner.contains("clang version");
-  const Strings lines = split(host.lines(config_header, {"__GNUC__", "__clang_major__"}), "\n");
-  toolkit.host_compiler = clang ? "clang" : "gcc";
-  toolkit.host_compiler_major =
-      leading_int(after(banner, toolkit.host_compiler + " version")).value_or(0);
-  if (allows_any_host_compiler(host)) return;
-  toolkit.host_compiler_limit =
-      clang ? limit_in(lines, "__clang_major__ >= ") - 1 : limit_in(lines, "__GNUC__ > ");
-}
-
-void examine_nvcc(Host& host, const Settings& settings, const Layout& layout, Toolkit& toolkit) {
+void examine_nvcc(Host& host, const Layout& layout, Toolkit& toolkit) {
   Backend& cuda = toolkit.backend;
   cuda.compiler = host.find_program(join_path(cuda.root, "bin/nvcc"));
   const Command list{"nvcc " + cuda.compiler, {cuda.compiler, "--list-gpu-arch"}};
-  if (!cuda.compiler.empty()) host.start(list);
-
-  const std::string config_dir = dir_holding(host, layout.include_dirs, "crt/host_config.h");
-  if (config_dir.empty()) {
+  if (dir_holding(host, layout.include_dirs, "crt/host_config.h").empty())
     toolkit.missing_parts.emplace_back("crt headers");
-  } else {
-    compare_host_compiler(host, settings, config_dir + "/crt/host_config.h", toolkit);
-  }
   if (cuda.compiler.empty()) {
     toolkit.missing_parts.emplace_back("nvcc");
     return;
@@ -110,16 +66,33 @@ void add_cuda_extras(Host& host, const Layout& layout, Toolkit& toolkit) {
   });
 }
 
-Toolkit find_cuda(Host& host, const Settings& settings, const Compiler& compiler) {
+/// The search, which may begin before the probe so that the trial runs beside other work.
+struct CudaSearch {
+  bool has_begun = false;
+  std::optional<KernelProver> prover;
+};
+
+void prepare_proof(Survey& survey, const Toolkit& toolkit, const Layout& layout) {
+  if (toolkit.backend.compiler.empty()) return;
+  Strings& nvcc = survey.facts.edit<CudaBuild>().compiler;
+  if (nvcc.empty()) nvcc = {toolkit.backend.compiler};
+  if (!survey.settings.tries_kernels || survey.settings.purpose == Purpose::run ||
+      name_of(nvcc[0]).contains("clang"))
+    return;
+  survey.work.edit<CudaSearch>().prover.emplace(survey, nvcc, toolkit, layout).start();
+}
+
+void find_cuda(Survey& survey) {
+  if (std::exchange(survey.work.edit<CudaSearch>().has_begun, true)) return;
+  Host& host = survey.host;
+  const Settings& settings = survey.settings;
+  const Compiler& compiler = survey.facts.compiler;
   const EvidenceScope evidence(host);
-  Toolkit toolkit;
-  toolkit.user_architectures = or_else(
-      or_else(settings.build.cuda_architectures, settings.cmake.first("CMAKE_CUDA_ARCHITECTURES")),
-      host.env("CUDAARCHS"));
-  if (toolkit.user_architectures.empty()) {
-    toolkit.user_architectures = host.env("TORCH_CUDA_ARCH_LIST");
-  }
-  for (const std::string& root : cuda_roots(host, settings, compiler, toolkit)) {
+  Toolkit& toolkit = survey.facts.edit<Toolkits>()[Check::cuda];
+  auto& build = survey.facts.edit<CudaBuild>();
+  toolkit.user_architectures =
+      users_cuda_architectures(host, settings, build.architectures_to_remember);
+  for (const std::string& root : cuda_roots(host, settings, compiler, toolkit, build)) {
     if (toolkit.given_by.empty() && !host.is_dir(root)) continue;
     const Layout layout = cuda_layout(host, root, compiler);
     if (!adopt_root(host, root, layout, cuda_runtime, "cuda_runtime.h", toolkit)) continue;
@@ -129,20 +102,22 @@ Toolkit find_cuda(Host& host, const Settings& settings, const Compiler& compiler
       cuda.version = std::to_string(*number / 1000) + "." + std::to_string(*number % 1000 / 10);
       cuda.parts[std::string(cuda_runtime.name)].version = cuda.version;
     }
-    examine_nvcc(host, settings, layout, toolkit);
+    examine_nvcc(host, layout, toolkit);
+    prepare_proof(survey, toolkit, layout);
     add_part(host, layout, cublas_part, toolkit);
     const Layout wider = with_companion_places(host, settings, compiler, layout);
     for (const PartSpec& part : cuda_companions) add_part(host, wider, part, toolkit);
-    add_cuda_extras(host, layout, toolkit);
+    // The CMake package configures only Gloo, which needs none of them.
+    if (settings.purpose != Purpose::configure) add_cuda_extras(host, layout, toolkit);
     break;
   }
   toolkit.complete = evidence.is_complete();
-  return toolkit;
 }
 
 void probe_cuda(Survey& survey) {
-  survey.facts.edit<Toolkits>()[Check::cuda] =
-      find_cuda(survey.host, survey.settings, survey.facts.compiler);
+  find_cuda(survey);
+  if (auto& prover = survey.work.edit<CudaSearch>().prover)
+    survey.facts.edit<CudaBuild>().proof = prover->prove();
   Machine* machine = survey.machine();
   if (machine == nullptr) return;
   machine->edit<Gpus>().nvidia = probe_nvidia(survey.host);
@@ -152,8 +127,6 @@ void probe_cuda(Survey& survey) {
 constexpr BackendInfo cuda_backend = {
     .title = "CUDA",
     .root_variable = "CUDA_HOME",
-    .package_root_variable = "CUDAToolkit_ROOT",
-    .compiler_variables = "CMAKE_CUDA_COMPILER CUDACXX",
     .is_for_gpus = true,
     .judge = judge_cuda,
     .explain_lack = explain_cuda_lack,
@@ -163,9 +136,16 @@ constexpr BackendInfo cuda_backend = {
 
 constinit const CheckInfo cuda_check = {
     .passes_when = "CUDA's toolkit is found",
-    .cmake_variables = {cuda_root_variables, "CMAKE_CUDA_COMPILER", "CMAKE_CUDA_HOST_COMPILER",
-                        "CMAKE_CUDA_ARCHITECTURES"},
+    .is_slow = true,
+    .cmake_variables = {"CUDAToolkit_ROOT CMAKE_CUDA_COMPILER CMAKE_CUDA_HOST_COMPILER",
+                        "CMAKE_CUDA_ARCHITECTURES CMAKE_CUDA_FLAGS CMAKE_PLATFORM_INFO_DIR",
+                        "CMAKE_CUDA_IMPLICIT_LINK_DIRECTORIES", remembered::root,
+                        remembered::compiler, remembered::host_compiler, remembered::architectures},
     .backend = &cuda_backend,
+    .start =
+        [](Survey& survey) {
+          if (survey.facts.compiler.described) find_cuda(survey);
+        },
     .probe = probe_cuda,
 };
 

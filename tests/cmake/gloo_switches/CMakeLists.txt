@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.16)
 project(gloo_switches C)
 
-find_package(IBDetect REQUIRED OPTIONAL_COMPONENTS ${BACKENDS})
+find_package(IBDetect REQUIRED COMPONENTS ${REQUIRED_BACKENDS} OPTIONAL_COMPONENTS ${BACKENDS})
 if(DEFINED LATE_USE_CUDA)
   set(USE_CUDA ${LATE_USE_CUDA})
 endif()
