@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "model/check.h"
@@ -27,6 +28,8 @@ class Survey {
   Facts& facts;
   Trials trials{host, settings.build.proof_dir};
   FactSheet work;  ///< what probes share while they run, and no judge sees
+  /// Set in a build for targets. It waits until their snapshots have been read.
+  std::function<std::vector<Machine>()> targets;
   /// Whether machine() will exist. Until the compiler has been described, this is a guess.
   bool is_local = false;
 

@@ -47,9 +47,11 @@ void add_this_machine(Survey& survey) {
 
 }  // namespace
 
-Facts gather(Host& host, const Settings& settings, Hardware hardware) {
+Facts gather(Host& host, const Settings& settings, Hardware hardware,
+             std::function<std::vector<Machine>()> targets) {
   Facts facts;
   Survey survey(host, settings, facts);
+  survey.targets = std::move(targets);
   for (const std::string& name : settings.plan_variables) facts.user.values[name] = host.env(name);
   const std::vector<Check> checks = checks_to_run(settings);
   if (checks.empty()) return facts;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "model/facts.h"
 
 namespace ibdetect {
@@ -8,6 +10,7 @@ namespace ibdetect {
 enum class Hardware { unless_cross, always, never };
 
 /// Runs the probes that the settings call for, overlapping the slow ones.
-Facts gather(Host& host, const Settings& settings, Hardware hardware);
+Facts gather(Host& host, const Settings& settings, Hardware hardware,
+             std::function<std::vector<Machine>()> targets = {});
 
 }  // namespace ibdetect

@@ -42,12 +42,14 @@ std::initializer_list<Project> known_projects() {
       {"USE_ROCM", rocm},
       {"ROCM_PATH", rocm, value, fact::root},
       {"HIP_CLANG_PATH", rocm, value, fact::language_compiler_dir},
+      {"HIP_DEVICE_LIB_PATH", rocm, value, fact::hip_device_libraries},
       {"PYTORCH_ROCM_ARCH", rocm, value, fact::architectures},
     }, /*needs=*/{
       {cuda, "12.6"}, {matching_nvcc}, {cudart}, {cublas}, {cufft}, {curand}, {cusolver},
       {cusparse}, {nvrtc}, {cudnn, "8.1", optional},
       {hipcc}, {hip_language}, {hipblas}, {miopen}, {rccl}, {hipblaslt}, {hipcub}, {hipfft},
-      {hiprand}, {hipsolver}, {hipsparse}, {rocblas}, {rocthrust},
+      {hiprand}, {hipsolver}, {hipsparse}, {rocblas}, {rocthrust}, {amd_comgr}, {hiprtc},
+      {hsa_runtime}, {rocm_smi}, {rocprim}, {rocrand}, {rocsolver},
     }, /*needs_a_backend=*/false, /*finds_verbs_itself=*/true},
     {"paddle", Project::Reads::definitions, {
       {"WITH_GPU", cuda},
@@ -76,7 +78,8 @@ std::initializer_list<Project> known_projects() {
       {"POPART_DIR", popart, value, fact::prefix},
     }, /*needs=*/{
       {cuda, "10.1"}, {cudart}, {cublas}, {cudnn, "7"}, {cufft}, {curand}, {cusolver}, {cusparse},
-      {hipcc}, {miopen, "2.9"}, {rccl}, {hipcub}, {hiprand}, {hipsparse}, {rocblas}, {rocthrust},
+      {hipcc}, {working_hipcc}, {miopen, "2.9"}, {rccl}, {hipcub}, {hiprand}, {hipsparse},
+      {rocblas}, {rocthrust},
       {popart}, {poplar_enabled},
     }},
     {"flexflow", Project::Reads::definitions, {  // flexflow-serve

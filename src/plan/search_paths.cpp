@@ -1,6 +1,7 @@
 // The facts that lead a project's own searches, where it cannot be given the files themselves.
 #include "checks/build/facts.h"
 #include "checks/ipu/ipu.h"
+#include "checks/rocm/rocm.h"
 #include "plan/link_recipe.h"
 #include "plan/project_facts.h"
 #include "support/path.h"
@@ -95,9 +96,12 @@ std::string root_that_keeps_nvcc(const Examination& seen, Feature feature) {
   return nvcc(seen, feature) == join_path(root, "bin/nvcc") ? "" : root;
 }
 
-std::string language_compiler_dir(const Examination& seen, Feature feature) {
-  const std::string clang = language_compiler(seen, feature);
-  return clang.empty() ? "" : parent_of(clang);
+std::string language_compiler_dir(const Examination& seen, Feature /*feature*/) {
+  return seen.facts.get<HipFacts>().plain_clang_dir;
+}
+
+std::string hip_device_libraries(const Examination& seen, Feature /*feature*/) {
+  return seen.facts.get<HipFacts>().hidden_device_libraries;
 }
 
 }  // namespace ibdetect::fact

@@ -1,6 +1,7 @@
 #include "snapshot/replay.h"
 
 #include <exception>
+#include <latch>
 
 #include "checks/verdict.h"
 #include "detect/examine.h"
@@ -100,13 +101,18 @@ Examination examine_for_targets(LiveHost& host, const Settings& settings) {
   const auto examine_one = [&](std::size_t at, const Recording& recording) {
     targets[at] = examine_target(recording, files[at], settings);
   };
+  std::latch targets_read(1);
+  const auto wait_for_targets = [&] {
+    targets_read.wait();
+    return targets;
+  };
   Facts facts;
   // The snapshots are read while the compiler runs. An error in one of them is told first.
   std::array<std::exception_ptr, 2> failures;
   in_parallel(failures.size(), [&](std::size_t task) {
     try {
       if (task == 1) {
-        facts = gather(host, settings, Hardware::never);
+        facts = gather(host, settings, Hardware::never, wait_for_targets);
         return;
       }
       for (const std::string& error : read_snapshots(files, examine_one)) {
@@ -116,6 +122,7 @@ Examination examine_for_targets(LiveHost& host, const Settings& settings) {
       failures.at(task) = std::current_exception();
       host.give_up();
     }
+    if (task == 0) targets_read.count_down();
   });
   for (const std::exception_ptr& failure : failures) {
     if (failure) std::rethrow_exception(failure);

@@ -1,7 +1,6 @@
 """Real toolkits, and the example that uses them."""
 
 import re
-from pathlib import Path
 
 import pytest
 
@@ -62,13 +61,13 @@ def test_the_example_builds_with_no_backend(box):
     assert output == "InfiniBand: 0\nCUDA: 0\nROCm: 0\nIPU: 0\n"
 
 
-@pytest.mark.thorough
-def test_debians_hip_without_its_compiler_is_off(box):
-    if Path("/usr/bin/hipcc").exists():
-        pytest.skip("hipcc is installed")
+def test_hip_without_its_compiler_is_off(box):
+    for name in ("hip_runtime.h", "hip_version.h"):
+        box.write(f"rocm/include/hip/{name}")
+    box.write("rocm/lib/libamdhip64.so", EMPTY_LIBRARY)
     for project, switch, off in [("gloo", "USE_ROCM", "OFF"), ("pytorch", "USE_ROCM", "0"),
                                  ("paddle", "WITH_ROCM", "OFF")]:
-        switches, remarks = flags(box, project, CUDA_HOME="/nowhere", ROCM_PATH="/usr")
+        switches, remarks = flags(box, project, CUDA_HOME="/nowhere", ROCM_PATH=box.root / "rocm")
         assert switches[switch] == off and "will not build without hipcc" in remarks
 
 
@@ -113,6 +112,9 @@ def test_a_backend_is_off_unless_every_target_has_its_driver(box):
 case $output in *.o) echo 'void launch() {}' | c++ -x c++ -c - -o "$output"; esac""")
     box.write("cuda/lib/libcudart_static.a", EMPTY_LIBRARY)
     box.script("rocm/bin/hipcc", "")
+    box.script("rocm/llvm/bin/clang++", """case "$*" in *-o*.o) for out; do :; done
+        echo 'int main(void) { return 0; }' | cc -x c -c - -o "$out" ;; esac""")
+    box.write("rocm/lib/cmake/hip-lang/hip-lang-config.cmake")
     box.env |= {"CUDA_HOME": str(box.root / "cuda"), "ROCM_PATH": str(box.root / "rocm")}
     for targets, expected in [(H100, ("ON", "OFF")), (AMD, ("OFF", "ON")),
                               (f"{H100},{AMD}", ("OFF", "OFF"))]:

@@ -37,6 +37,7 @@ class Switches : public Backends {
     machine.add_program(rocm_root + "/bin/hipcc", "");
     machine.add_program(rocm_root + "/llvm/bin/clang++", "",
                         "\tgfx906\n\tgfx908\n\tgfx90a\n\tgfx942\n");
+    machine.files[rocm_root + "/lib/cmake/hip-lang/hip-lang-config.cmake"] = "";
     add_library(rocm_root, "hipblas", "hipblas/hipblas-version.h");
     add_library(rocm_root, "MIOpen", "miopen/version.h");
     add_library(rocm_root, "rccl", "rccl/rccl.h");
@@ -171,9 +172,11 @@ TEST_F(Switches, RocmNeedsItsCompilerAndEachProjectsPackages) {
   machine.remove(rocm_root + "/lib/cmake/hipblaslt");
   EXPECT_EQ(takers(Check::rocm), "gloo paddle flexflow");
 
+  machine.remove(rocm_root + "/lib/cmake/hip-lang");
+  EXPECT_EQ(takers(Check::rocm), "paddle");
   machine.files[rocm_root + "/lib/x86_64-linux-gnu/cmake/hip-lang/hip-lang-config.cmake"] = "";
   machine.add_program("/usr/bin/cmake", "cmake version 3.25.1\n");
-  EXPECT_THAT(messages("gloo"), HasSubstr("Use CMake 3.27"));
+  EXPECT_THAT(messages("gloo"), HasSubstr("use CMake 3.27"));
   machine.add_program("/usr/bin/cmake", "cmake version 3.27.9\n");
   EXPECT_THAT(flags("gloo"), Contains("-DUSE_ROCM=ON"));
 }
@@ -185,11 +188,51 @@ TEST_F(Switches, RocmIsOffWhereTheClangThatCmakeCallsCannotCompileHip) {
   machine.add_program(rocm_root + "/bin/hipconfig", "/usr/bin");
   machine.add_program("/usr/bin/clang++", "", "clang: error: cannot find HIP runtime\n", 1);
   EXPECT_EQ(takers(Check::rocm), "paddle") << "it calls hipcc";
-  EXPECT_THAT(messages("gloo"), HasSubstr("/usr/bin/clang++, which says: clang: error: cannot"));
+  EXPECT_THAT(messages("gloo"),
+              HasSubstr("/usr/bin/clang++ cannot build a HIP kernel: clang: error: cannot find"));
   machine.add_program("/usr/bin/clang++-15", "");
   machine.variables["HIPCXX"] = "clang++-15";
   EXPECT_THAT(flags("gloo"),
               IsSupersetOf({"-DUSE_ROCM=ON", "-DCMAKE_HIP_COMPILER=/usr/bin/clang++-15"}));
+}
+
+TEST_F(Switches, PaddleIsJudgedByHipcc) {
+  machine.remove(cuda);
+  add_whole_rocm();
+  machine.add_program(rocm_root + "/bin/hipcc", "", "Can't locate File/Which.pm\n", 2);
+  EXPECT_EQ(takers(Check::rocm), "gloo pytorch flexflow");
+  EXPECT_THAT(messages("paddle"), HasSubstr("hipcc cannot build a HIP kernel: Can't locate"));
+}
+
+TEST_F(Switches, ASnapshotFromBeforeTheHipTrialKeepsItsVerdict) {
+  machine.remove(cuda);
+  add_whole_rocm();
+  machine.runs["hip-build"] = {};
+  EXPECT_EQ(takers(Check::rocm), all_rocm);
+  machine.programs[rocm_root + "/llvm/bin/clang++"].code = 1;
+  EXPECT_EQ(takers(Check::rocm), "paddle");
+}
+
+TEST_F(Switches, TheDefaultAmdTargetsAreThoseThatTheCompilerKnows) {
+  machine.remove(cuda);
+  add_whole_rocm();
+  machine.add_program(rocm_root + "/llvm/bin/clang++", "", "gfx90a gfx942 gfx950 gfx1100");
+  EXPECT_THAT(flags("pytorch"), Contains("PYTORCH_ROCM_ARCH=gfx90a;gfx942;gfx950"));
+  const std::string libraries = rocm_root + "/lib/llvm/amdgcn/bitcode";
+  machine.files[libraries + "/hip.bc"] = "";
+  EXPECT_THAT(flags("pytorch"), Contains("HIP_DEVICE_LIB_PATH=" + libraries));
+}
+
+TEST_F(Switches, RocmIsOffForAnInstinctCardWithoutItsDriver) {
+  machine.remove(cuda);
+  add_whole_rocm();
+  machine.add_pci_device("pci0000:00/0000:05:00.0", "0x1002", "0x030000");
+  EXPECT_EQ(takers(Check::rocm), all_rocm) << "that one drives a screen";
+  machine.add_pci_device("pci0000:00/0000:06:00.0", "0x1002", "0x120000");
+  EXPECT_EQ(takers(Check::rocm), "");
+  EXPECT_THAT(messages("gloo"), HasSubstr("no driver for its AMD GPU at PCI 0000:06:00.0"));
+  machine.variables["PYTORCH_ROCM_ARCH"] = "gfx942";
+  EXPECT_EQ(takers(Check::rocm), all_rocm);
 }
 
 TEST_F(Switches, RocmIsOffForATargetThatItsCompilerDoesNotKnow) {

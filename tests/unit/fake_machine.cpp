@@ -139,7 +139,10 @@ Answer FakeMachine::answer(Query query, const std::string& subject) {
 const Process& FakeMachine::run(const Command& command) {
   auto named = runs.find(command.key);
   if (named == runs.end()) named = runs.find(command.key.substr(0, command.key.find(' ')));
-  return named == runs.end() ? programs.at(command.argv.at(0)) : named->second;
+  if (named != runs.end()) return named->second;
+  static const Process missing{.ending = Ending::not_started, .err = "No such file or directory"};
+  const auto program = programs.find(command.argv.at(0));
+  return program == programs.end() ? missing : program->second;
 }
 
 Examination FakeMachine::examine(const Options& options, Purpose purpose, const Strings& command) {

@@ -35,6 +35,7 @@ struct Toolkit {
   /// The compiler that CMake calls for the backend's language, where that is not Backend::compiler.
   std::string language_compiler;
   std::string language_compiler_error;  ///< what it said, if it could not compile on its own
+  std::string wrapper_error;  ///< the same for Backend::compiler, where that is a wrapper of it
 
   Strings enable_scripts;  ///< still to be sourced
 };

@@ -4,13 +4,32 @@
 namespace ibdetect {
 namespace {
 
-void check_kfd(const Machine& machine, bool toolkit_found, Judgement& judgement) {
+constexpr const char* hip_compiler_fix =
+    "Set HIPCXX to ROCm's own clang++, and HIPFLAGS to the options that it needs. "
+    "`HIPCC_VERBOSE=1 hipcc -c FILE.hip` shows both.";
+
+/// The user's own list of architectures says that the build is meant for other machines.
+void check_amd_driver(const Machine& machine, const Toolkit& toolkit, Judgement& judgement) {
   const GpuFacts& amd = machine.get<Gpus>().amd;
-  if (amd.gpus.empty() && amd.complete && toolkit_found && !machine.label.empty()) {
-    judgement.note(Severity::warning, code::gpu_driver_missing,
-                   machine.label + " shows no AMD GPU, so HIP code will not run there",
-                   "Load the amdgpu driver there, or build without ROCm.");
+  const Strings& idle = machine.get<AmdDriverFacts>().idle_accelerators;
+  const bool is_target = !machine.label.empty();
+  std::string lack;
+  if (!idle.empty()) {
+    lack = " has no driver for its AMD GPU at PCI " + name_some(idle);
+  } else if (is_target && amd.gpus.empty() && amd.complete) {
+    lack = " shows no AMD GPU";
+  } else if (is_target && amd.kfd_access == Outcome::absent) {
+    lack = " has no /dev/kfd";
   }
+  if (lack.empty()) return;
+  judgement.note(toolkit.user_architectures.empty() ? Severity::warning : Severity::info,
+                 code::gpu_driver_missing,
+                 machine.title() + lack + ", so HIP code will not run there",
+                 "Load the amdgpu driver there, or set PYTORCH_ROCM_ARCH to build all the same.");
+}
+
+void check_kfd(const Machine& machine, Judgement& judgement) {
+  const GpuFacts& amd = machine.get<Gpus>().amd;
   if (amd.kfd_access != Outcome::absent && amd.kfd_access != Outcome::denied) return;
   const bool absent = amd.kfd_access == Outcome::absent;
   judgement.note(
@@ -55,8 +74,13 @@ Strings buildable_gpus(const Toolkit& toolkit, const Facts& facts, const Strings
 
 void judge_rocm(const Toolkit& toolkit, const Facts& facts, Backend& rocm, Judgement& judgement) {
   const Strings seen = collect_gpus(facts, &Gpus::amd, rocm, judgement);
-  for (const Machine& machine : facts.machines) check_kfd(machine, rocm.found, judgement);
+  for (const Machine& machine : facts.machines) check_kfd(machine, judgement);
   if (!rocm.found) return;
+  for (const Machine& machine : facts.machines) check_amd_driver(machine, toolkit, judgement);
+  if (!toolkit.language_compiler_error.empty()) {
+    judgement.note(Severity::warning, code::hip_build_failed, toolkit.language_compiler_error,
+                   hip_compiler_fix);
+  }
   for (const std::string& entry : split(toolkit.user_architectures, ";, \t\r\n")) {
     if (!entry.starts_with("gfx")) continue;
     add_once(rocm.architectures, entry);
@@ -68,24 +92,38 @@ void judge_rocm(const Toolkit& toolkit, const Facts& facts, Backend& rocm, Judge
   rocm.architectures = buildable_gpus(toolkit, facts, seen, rocm, judgement);
   if (!rocm.architectures.empty()) return;
   rocm.architectures = {"gfx906", "gfx908", "gfx90a"};
-  if (leading_int(rocm.version).value_or(0) >= 6) rocm.architectures.emplace_back("gfx942");
+  if (!toolkit.compiler_architectures.empty()) {
+    rocm.architectures.append_range(Strings{"gfx942", "gfx950"});
+    std::erase_if(rocm.architectures,
+                  [&](const std::string& target) { return !hip_can_build(toolkit, target); });
+  }
+  if (rocm.architectures.empty())
+    return note_unbuildable(code::architecture_unsupported, "any data-centre GPU", rocm, judgement);
   judgement.note(Severity::warning, code::architectures_assumed,
                  "the GPUs to build for are not known, so the list is the data-centre targets: " +
                      join(rocm.architectures, " "),
                  "Set PYTORCH_ROCM_ARCH (or CMAKE_HIP_ARCHITECTURES), or IBDETECT_TARGET.");
 }
 
+Strings hip_architectures_to_try(const Toolkit& toolkit, const Facts& facts) {
+  Backend rocm = toolkit.backend;
+  Judgement judgement;
+  judge_rocm(toolkit, facts, rocm, judgement);
+  const bool is_off = std::ranges::any_of(
+      judgement.notes, [](const Note& note) { return note.effect() == Effect::stops_backend; });
+  return is_off ? Strings() : rocm.architectures;
+}
+
 std::optional<Obstacle> explain_rocm_lack(Feature missing, const std::string& /*project*/,
                                           const Toolkit& toolkit) {
-  if (missing == feature::hip_language && !toolkit.language_compiler_error.empty()) {
-    return Obstacle{"CMake would compile HIP with " + toolkit.language_compiler +
-                        ", which says: " + toolkit.language_compiler_error,
-                    "Set HIPCXX to ROCm's own clang++, and HIPFLAGS to the options that it needs."};
-  }
+  if (missing == feature::working_hipcc)
+    return Obstacle{toolkit.wrapper_error, "Repair that ROCm, or set ROCM_PATH to another."};
+  if (missing == feature::hip_language && !toolkit.language_compiler_error.empty())
+    return Obstacle{toolkit.language_compiler_error, hip_compiler_fix};
   if (missing == feature::hip_language) {
-    return Obstacle{"the CMake on PATH does not look for HIP's language package where " +
-                        toolkit.backend.root + " has it",
-                    "Use CMake 3.27 or later."};
+    return Obstacle{"CMake would not find the package hip-lang in " + toolkit.backend.root,
+                    "Install HIP's development files. Where they are not in lib/cmake, use CMake "
+                    "3.27 or later."};
   }
   return std::nullopt;
 }

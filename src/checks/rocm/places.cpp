@@ -1,5 +1,6 @@
 #include "checks/rocm/places.h"
 
+#include "checks/rocm/trial.h"
 #include "support/path.h"
 
 namespace ibdetect {
@@ -36,9 +37,11 @@ Strings rocm_package_roots(Host& host, const std::string& folder) {
 Strings rocm_roots(Host& host, const Settings& settings, const Compiler& compiler,
                    Toolkit& toolkit) {
   const EvidenceScope evidence(host);
+  const std::string from_build =
+      or_else(enabled_hip_value(host, settings, "CMAKE_HIP_COMPILER_ROCM_ROOT"),
+              or_else(settings.build.rocm_root, settings.cmake.first(rocm_root_variables)));
   const std::string root =
-      given_root(host, or_else(settings.build.rocm_root, settings.cmake.first(rocm_root_variables)),
-                 {"ROCM_PATH", "ROCM_HOME", "HIP_PATH"}, toolkit);
+      given_root(host, from_build, {"ROCM_PATH", "ROCM_HOME", "HIP_PATH"}, toolkit);
   const std::string opt = compiler.sysroot + "/opt";
   Strings roots = root.empty() ? likely_roots(host, settings, compiler, "hipcc") : Strings{root};
   const Strings numbered = root.empty() ? host.newest_first(opt, "rocm-") : Strings();
@@ -49,6 +52,12 @@ Strings rocm_roots(Host& host, const Settings& settings, const Compiler& compile
     roots.append_range(rocm_package_roots(host, root));
     return roots;
   }
+  // A compiler that the user named belongs with its own ROCm.
+  const Strings named = named_hip_compiler(host, settings);
+  const std::string clang = named.empty() ? "" : host.real_path(named[0]);
+  if (const std::size_t end = std::min(clang.rfind("/lib/llvm/bin/"), clang.rfind("/llvm/bin/"));
+      end != std::string::npos)
+    roots.insert(roots.begin(), clang.substr(0, end));
   if (!compiler.cross) roots.append_range(rocm_wheel_roots(host, toolkit));
   roots.push_back(opt + "/rocm");
   roots.append_range(rocm_package_roots(host, opt + "/rocm"));

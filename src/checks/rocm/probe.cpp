@@ -2,6 +2,7 @@
 #include "checks/backend/toolkit.h"
 #include "checks/rocm/places.h"
 #include "checks/rocm/rocm.h"
+#include "checks/rocm/trial.h"
 #include "checks/survey.h"
 #include "support/path.h"
 
@@ -28,62 +29,21 @@ std::string rocm_release(Host& host, const std::string& root) {
   return version;
 }
 
-/// CMake does not take hipcc, and calls this clang++ itself.
-std::string find_hip_clang(Host& host, const std::string& root) {
-  const std::string named = or_else(host.env("CMAKE_HIP_COMPILER"), host.env("HIPCXX"));
-  if (!named.empty()) return host.find_program(named);
-  Strings dirs = host.path_list("HIP_CLANG_PATH");
-  dirs.append_range(Strings{root + "/lib/llvm/bin", root + "/llvm/bin"});
-  std::string dir = dir_holding(host, dirs, "clang++");
-  const std::string hipconfig = host.find_program(root + "/bin/hipconfig");
-  if (dir.empty() && !hipconfig.empty()) {
-    const Command ask{"hipconfig " + hipconfig, {hipconfig, "--hipclangpath"}};
-    dir = trim(host.run(ask).out);
-  }
-  return dir.empty() ? dir : host.find_program(join_path(dir, "clang++"));
-}
-
-/// Why clang++ cannot compile HIP without hipcc's options, as Debian 12's cannot; empty if it can.
-std::string hip_clang_error(Host& host, const std::string& clang) {
-  Command trial{"hip-trial " + clang, {clang}, {}, true, "\n"};
-  trial.argv.append_range(split_words(or_else(host.env("CMAKE_HIP_FLAGS"), host.env("HIPFLAGS"))));
-  trial.argv.append_range(Strings{"-x", "hip", "--cuda-device-only", "-E", "<scratch>/source", "-o",
-                                  "<scratch>/output"});
-  const Process& run = host.run(trial);
-  if (run.ending != Ending::exited || run.code == 0) return {};
-  std::string_view errors = run.err;
-  return or_else(excerpt(next_line(errors)), "it gave no reason");
-}
-
-void examine_hip_clang(Host& host, Toolkit& toolkit) {
-  toolkit.language_compiler = find_hip_clang(host, toolkit.backend.root);
-  const std::string& clang = toolkit.language_compiler;
-  if (clang.empty()) return;
-  toolkit.language_compiler_error = hip_clang_error(host, clang);
-  if (!toolkit.language_compiler_error.empty()) return;
-  const Command list{"hip-clang " + clang,
-                     {clang, "--target=amdgcn-amd-amdhsa", "-nogpulib", "--print-supported-cpus"},
-                     {},
-                     false,
-                     {}};
-  const Process& run = host.run(list);
-  for (const std::string& word : split(run.out + run.err, " \t\r\n")) {
-    if (word.starts_with("gfx")) add_once(toolkit.compiler_architectures, word);
-  }
-}
-
 /// Before 3.27, CMake looks for HIP's language package in lib/cmake alone. Debian has it elsewhere.
-bool cmake_finds_hip_language(Host& host, const Layout& layout, const std::string& root) {
+bool cmake_finds_hip_language(Host& host, const Settings& settings, const Layout& layout,
+                              const std::string& root) {
   const std::string dir =
       dir_holding(host, layout.library_dirs, "cmake/hip-lang/hip-lang-config.cmake");
-  if (dir.empty() || host.is_dir(root + "/lib/cmake/hip-lang")) return true;
+  // An earlier snapshot was not asked this, and keeps its answer.
+  if (dir.empty()) return host.exists(root + "/lib/cmake/hip-lang/hip-lang-targets.cmake");
+  if (settings.build.is_cmake || host.is_dir(root + "/lib/cmake/hip-lang")) return true;
   const std::string cmake = host.find_program("cmake");
   if (cmake.empty()) return true;
   const std::string version = first_version(host.run({"cmake-version", {cmake, "--version"}}).out);
   return !natural_less(version, "3.27");
 }
 
-void add_rocm_extras(Host& host, const Layout& layout, Toolkit& toolkit) {
+void add_rocm_extras(Host& host, const Settings& settings, const Layout& layout, Toolkit& toolkit) {
   const std::string& root = toolkit.backend.root;
   Strings dirs = layout.library_dirs;
   dirs.push_back(join_path(root, "share"));
@@ -95,8 +55,29 @@ void add_rocm_extras(Host& host, const Layout& layout, Toolkit& toolkit) {
     });
   }
   add_extra(host, feature::hip_language, toolkit, [&] {
-    return toolkit.language_compiler_error.empty() && cmake_finds_hip_language(host, layout, root);
+    return toolkit.backend.compiler.empty() ||
+           cmake_finds_hip_language(host, settings, layout, root);
   });
+}
+
+/// Wheels keep them in lib/llvm alone.
+std::string hidden_device_libraries(Host& host, const std::string& root) {
+  const std::string dir = join_path(root, "lib/llvm/amdgcn/bitcode");
+  return host.is_dir(dir) && !host.is_dir(join_path(root, "amdgcn/bitcode")) ? dir : "";
+}
+
+/// Display and processing accelerators only: an AMD chip that drives a screen says nothing about
+/// the build's purpose.
+Strings idle_amd_accelerators(Host& host) {
+  Strings addresses;
+  if (host.ask(Query::kind, "/sys/class/kfd/kfd").outcome != Outcome::absent) return addresses;
+  for (const std::string& address : host.list("/sys/bus/pci/devices")) {
+    const std::string device = "/sys/bus/pci/devices/" + address;
+    if (host.value(device + "/vendor") != "0x1002") continue;
+    const std::string kind = host.value(device + "/class");
+    if (kind.starts_with("0x0380") || kind.starts_with("0x12")) addresses.push_back(address);
+  }
+  return addresses;
 }
 
 Toolkit find_rocm(Host& host, const Settings& settings, const Compiler& compiler) {
@@ -117,8 +98,7 @@ Toolkit find_rocm(Host& host, const Settings& settings, const Compiler& compiler
     rocm.compiler = host.find_program(join_path(root, "bin/hipcc"));
     if (rocm.compiler.empty()) toolkit.missing_parts.emplace_back("hipcc");
     for (const PartSpec& part : rocm_parts) add_part(host, layout, part, toolkit);
-    if (!rocm.compiler.empty()) examine_hip_clang(host, toolkit);
-    add_rocm_extras(host, layout, toolkit);
+    add_rocm_extras(host, settings, layout, toolkit);
     break;
   }
   toolkit.complete = toolkit.complete && evidence.is_complete();
@@ -126,14 +106,25 @@ Toolkit find_rocm(Host& host, const Settings& settings, const Compiler& compiler
 }
 
 void probe_rocm(Survey& survey) {
-  survey.facts.edit<Toolkits>()[Check::rocm] =
-      find_rocm(survey.host, survey.settings, survey.facts.compiler);
-  Machine* machine = survey.machine();
-  if (machine == nullptr) return;
-  machine->edit<Gpus>().amd = probe_amd(survey.host);
-  if (machine->edit<Gpus>().amd.gpus.empty() &&
-      survey.facts.edit<Toolkits>()[Check::rocm].backend.found)
-    machine->edit<Gpus>().nvidia = probe_nvidia(survey.host);
+  Host& host = survey.host;
+  Toolkit toolkit = find_rocm(host, survey.settings, survey.facts.compiler);
+  if (Machine* machine = survey.machine()) {
+    Gpus& gpus = machine->edit<Gpus>();
+    gpus.amd = probe_amd(host);
+    if (gpus.amd.gpus.empty() && toolkit.backend.found) {
+      gpus.nvidia = probe_nvidia(host);
+      machine->edit<AmdDriverFacts>().idle_accelerators = idle_amd_accelerators(host);
+    }
+  }
+  if (!toolkit.backend.compiler.empty()) {
+    try_hip(survey, toolkit);
+    survey.facts.edit<HipFacts>().hidden_device_libraries =
+        hidden_device_libraries(host, toolkit.backend.root);
+  }
+  if (!toolkit.language_compiler_error.empty())
+    std::erase(toolkit.extras, feature::hip_language.part);
+  if (toolkit.wrapper_error.empty()) toolkit.extras.emplace_back(feature::working_hipcc.part);
+  survey.facts.edit<Toolkits>()[Check::rocm] = std::move(toolkit);
 }
 
 constexpr BackendInfo rocm_backend = {
@@ -149,7 +140,9 @@ constexpr BackendInfo rocm_backend = {
 
 constinit const CheckInfo rocm_check = {
     .passes_when = "ROCm's toolkit is found",
-    .cmake_variables = {rocm_root_variables, "CMAKE_HIP_ARCHITECTURES"},
+    .cmake_variables = {rocm_root_variables, "CMAKE_HIP_ARCHITECTURES CMAKE_HIP_COMPILER",
+                        "CMAKE_HIP_COMPILER_ARG1 CMAKE_HIP_COMPILER_TARGET CMAKE_HIP_FLAGS",
+                        "CMAKE_PLATFORM_INFO_DIR"},
     .backend = &rocm_backend,
     .probe = probe_rocm,
 };

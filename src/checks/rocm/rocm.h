@@ -7,6 +7,7 @@ namespace ibdetect {
 
 namespace code {
 inline constexpr Code kfd_access{.name = "kfd-access"};
+inline constexpr Code hip_build_failed{.name = "hip-build-failed"};
 }  // namespace code
 
 namespace feature {
@@ -17,21 +18,44 @@ inline constexpr Feature miopen{Check::rocm, "miopen"};
 inline constexpr Feature rccl{Check::rocm, "rccl"};
 
 // Extras: what only some projects' builds ask of the toolkit. They are not in the report.
+inline constexpr Feature amd_comgr{Check::rocm, "amd_comgr"};
 inline constexpr Feature hipblaslt{Check::rocm, "hipblaslt"};
 inline constexpr Feature hipcub{Check::rocm, "hipcub"};
 inline constexpr Feature hipfft{Check::rocm, "hipfft"};
 inline constexpr Feature hiprand{Check::rocm, "hiprand"};
+inline constexpr Feature hiprtc{Check::rocm, "hiprtc"};
 inline constexpr Feature hipsolver{Check::rocm, "hipsolver"};
 inline constexpr Feature hipsparse{Check::rocm, "hipsparse"};
+inline constexpr Feature hsa_runtime{Check::rocm, "hsa-runtime64"};
 inline constexpr Feature rocblas{Check::rocm, "rocblas"};
+inline constexpr Feature rocm_smi{Check::rocm, "rocm_smi"};
+inline constexpr Feature rocprim{Check::rocm, "rocprim"};
+inline constexpr Feature rocrand{Check::rocm, "rocrand"};
+inline constexpr Feature rocsolver{Check::rocm, "rocsolver"};
 inline constexpr Feature rocthrust{Check::rocm, "rocthrust"};
-/// Each is a CMake package, and depends on the others that the projects ask for, such as rocprim.
-inline constexpr std::array rocm_packages = {hipblaslt, hipcub,    hipfft,  hiprand,
-                                             hipsolver, hipsparse, rocblas, rocthrust};
-/// The CMake on PATH can do enable_language(HIP) with this layout and this clang++.
+/// Each is a CMake package.
+inline constexpr std::array rocm_packages = {
+    amd_comgr,   hipblaslt, hipcub,   hipfft,  hiprand, hiprtc,    hipsolver, hipsparse,
+    hsa_runtime, rocblas,   rocm_smi, rocprim, rocrand, rocsolver, rocthrust};
+/// CMake can do enable_language(HIP) with this layout, and its clang++ built the trial's kernel.
 inline constexpr Feature hip_language{Check::rocm, "HIP language"};
+/// hipcc built that kernel.
+inline constexpr Feature working_hipcc{Check::rocm, "working hipcc"};
 }  // namespace feature
 
+struct HipFacts {
+  std::string plain_clang_dir;  ///< where the compiler for HIP has the name clang++
+  /// The device libraries, if clang does not find them below the root that ROCM_PATH names.
+  std::string hidden_device_libraries;
+};
+
+/// Of a machine.
+struct AmdDriverFacts {
+  Strings idle_accelerators;  ///< the PCI addresses of Instinct cards, if no KFD driver is loaded
+};
+
+/// The architectures that the judge will choose; none if it will turn the backend off.
+Strings hip_architectures_to_try(const Toolkit& toolkit, const Facts& facts);
 void judge_rocm(const Toolkit& toolkit, const Facts& facts, Backend& rocm, Judgement& judgement);
 std::optional<Obstacle> explain_rocm_lack(Feature missing, const std::string& project,
                                           const Toolkit& toolkit);

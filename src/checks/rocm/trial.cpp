@@ -1,0 +1,205 @@
+#include "checks/rocm/trial.h"
+
+#include "checks/backend/toolkit.h"
+#include "checks/fixes.h"
+#include "checks/survey.h"
+#include "support/path.h"
+#include "toolchain/diagnostics.h"
+
+namespace ibdetect {
+namespace {
+
+constexpr const char* hip_kernel = R"(#include <hip/hip_runtime.h>
+__global__ void fill(float *values) { values[threadIdx.x] = 1; }
+int main() {
+  fill<<<1, 1>>>(nullptr);
+  return hipDeviceSynchronize();
+}
+)";
+
+/// CMake does not take hipcc, and calls this clang++ itself.
+std::string toolkits_hip_clang(Host& host, const std::string& root) {
+  Strings dirs = host.path_list("HIP_CLANG_PATH");
+  dirs.append_range(Strings{root + "/lib/llvm/bin", root + "/llvm/bin"});
+  std::string dir = dir_holding(host, dirs, "clang++");
+  const std::string hipconfig = host.find_program(root + "/bin/hipconfig");
+  if (dir.empty() && !hipconfig.empty()) {
+    const Command ask{"hipconfig " + hipconfig, {hipconfig, "--hipclangpath"}};
+    dir = trim(host.run(ask).out);
+  }
+  return join_path(or_else(dir, root + "/lib/llvm/bin"), "clang++");
+}
+
+/// CMake reads HIPFLAGS once, when it first enables the language.
+Strings users_hip_flags(Host& host, const Settings& settings) {
+  std::string text = settings.cmake.first("CMAKE_HIP_FLAGS");
+  if (text.empty() && enabled_hip_value(host, settings, "CMAKE_HIP_COMPILER").empty())
+    text = or_else(host.env("CMAKE_HIP_FLAGS"), host.env("HIPFLAGS"));
+  Strings flags = split_words(text);
+  const std::string target = settings.cmake.first("CMAKE_HIP_COMPILER_TARGET");
+  if (!target.empty()) flags.push_back("--target=" + target);
+  if (!settings.sysroot.empty()) flags.push_back("--sysroot=" + settings.sysroot);
+  return flags;
+}
+
+Strings targets_known_to(Host& host, const std::string& clang) {
+  const Process& run =
+      host.run({"hip-clang " + clang,
+                {clang, "--target=amdgcn-amd-amdhsa", "-nogpulib", "--print-supported-cpus"}});
+  Strings targets;
+  for (const std::string& word : split(run.out + run.err, " \t\r\n")) {
+    if (word.starts_with("gfx")) add_once(targets, word);
+  }
+  return targets;
+}
+
+/// Outside CMake the probe's own compiler may be `cc`, and a project links with its C++ one.
+Compiler hip_linker(Survey& survey) {
+  if (survey.settings.build.is_cmake || !survey.settings.compiler.empty())
+    return survey.facts.compiler;
+  Settings for_cxx = survey.settings;
+  for_cxx.compiler = or_else(std::string(trim(later_variable(survey.host, "CXX"))), "c++");
+  const Compiler cxx = find_compiler(survey.host, for_cxx);
+  return cxx.command.empty() ? survey.facts.compiler : cxx;
+}
+
+class HipTrials {
+ public:
+  HipTrials(Survey& survey, Toolkit& toolkit)
+      : survey_(survey),
+        toolkit_(toolkit),
+        runtime_(toolkit.backend.parts.at("hip")),
+        linker_(hip_linker(survey)),
+        question_(survey.facts) {
+    if (survey.targets) question_.machines = survey.targets();
+  }
+
+  void start(const Strings& compiler) {
+    if (const auto trial = make(compiler)) survey_.trials.start(*trial);
+  }
+
+  /// Why the compiler cannot build the kernel. Empty if it can, or if a snapshot does not say.
+  std::string failure_of(const Strings& compiler) {
+    auto trial = make(compiler);
+    if (trial && forget_targets_without_libraries(survey_.trials.run(*trial)))
+      trial = make(compiler);
+    if (!trial) return {};
+    const Process& run = survey_.trials.run(*trial);
+    // Earlier snapshots hold only a run of the preprocessor.
+    return explain(run.ending != Ending::unrecorded
+                       ? run
+                       : survey_.host.run({"hip-trial " + compiler[0], compiler}));
+  }
+
+ private:
+  /// There is none for a toolkit that the GPUs or their driver rule out.
+  [[nodiscard]] std::optional<Trial> make(const Strings& compiler) const {
+    const Strings architectures = hip_architectures_to_try(toolkit_, question_);
+    if (architectures.empty()) return std::nullopt;
+    const std::string subject = compiler[0] + " for " + join(architectures, " ");
+    Command build{"hip-build " + subject, compiler, {}, true, hip_kernel};
+    for (const std::string& target : architectures)
+      build.argv.push_back("--offload-arch=" + target);
+    if (runtime_.include_dir != "/usr/include")
+      build.argv.append_range(Strings{"-isystem", runtime_.include_dir});
+    // The last two keep the object fit for a linker that is not clang's.
+    build.argv.append_range(Strings{"-fPIC", "-fno-gpu-rdc", "-fno-lto", "-x", "hip", "-c",
+                                    "<scratch>/source", "-o", "<scratch>/kernel.o"});
+    Command steps = build;
+    steps.key = "hip-steps " + subject;
+    steps.argv.append_range(Strings{"-###", "-fuse-cuid=none"});  // that id differs in each run
+
+    if (!linker_.command.empty()) {
+      build.then = {linker_.command};
+      build.then[0].append_range(Strings{"<scratch>/kernel.o", runtime_.library, "-Xlinker",
+                                         "-rpath-link", "-Xlinker", parent_of(runtime_.library),
+                                         "-o", "<scratch>/output"});
+    }
+    Trial trial = as_trial(survey_.facts.compiler, build);
+    trial.dry_runs.insert(trial.dry_runs.begin(), steps);
+    const auto for_linker = std::ranges::find(trial.tracing, "-Xlinker");
+    trial.last_step_tracing.assign(for_linker, trial.tracing.end());
+    trial.tracing.erase(for_linker, trial.tracing.end());
+    return trial;
+  }
+
+  /// A clang can know a target for which this ROCm has no device library. Says whether it did.
+  bool forget_targets_without_libraries(const Process& run) {
+    return std::erase_if(toolkit_.compiler_architectures, [&](const std::string& target) {
+             return run.err.contains("ROCm device library for " + target + ";");
+           }) > 0;
+  }
+
+  [[nodiscard]] std::string explain(const Process& run) const {
+    if (run.succeeded() || run.ending == Ending::unrecorded) return {};
+    if (run.ending == Ending::timed_out)
+      return "it " + timeout_text(survey_.settings.seconds()) + "; raise IBDETECT_TIMEOUT";
+    const Diagnostics said(run, {runtime_.include_dir, parent_of(runtime_.library)});
+    return said.cause();
+  }
+
+  Survey& survey_;
+  Toolkit& toolkit_;
+  const Part runtime_;
+  const Compiler linker_;
+  Facts question_;  ///< with the machines that the build is for
+};
+
+}  // namespace
+
+std::string enabled_hip_value(Host& host, const Settings& settings, const std::string& variable) {
+  const std::string dir = settings.cmake.first("CMAKE_PLATFORM_INFO_DIR");
+  if (dir.empty()) return {};
+  const std::string opening = "set(" + variable + " \"";
+  const std::string lines = host.lines(join_path(dir, "CMakeHIPCompiler.cmake"), {variable});
+  const std::string_view value = after(lines, opening);
+  return std::string(value.substr(0, value.find("\")")));
+}
+
+Strings named_hip_compiler(Host& host, const Settings& settings) {
+  Strings command = split(enabled_hip_value(host, settings, "CMAKE_HIP_COMPILER"), "");
+  if (!command.empty()) {
+    command.append_range(split_words(settings.cmake.first("CMAKE_HIP_COMPILER_ARG1")));
+    return command;
+  }
+  command = settings.cmake.list("CMAKE_HIP_COMPILER");
+  if (!command.empty()) {
+    command[0] = or_else(host.find_program(command[0]), command[0]);
+    return command;
+  }
+  const std::string name =
+      or_else(later_variable(host, "CMAKE_HIP_COMPILER"), later_variable(host, "HIPCXX"));
+  if (name.empty()) return {};
+  command = find_command(host, name);
+  return command.empty() ? Strings{name} : command;
+}
+
+void try_hip(Survey& survey, Toolkit& toolkit) {
+  Host& host = survey.host;
+  Strings clang = named_hip_compiler(host, survey.settings);
+  if (clang.empty()) clang = {toolkits_hip_clang(host, toolkit.backend.root)};
+  auto& hip = survey.facts.edit<HipFacts>();
+  // A switch cannot carry the arguments, so such a compiler is left to the user's own setting.
+  if (clang.size() == 1 && host.is_file(clang[0])) toolkit.language_compiler = clang[0];
+  hip.plain_clang_dir =
+      parent_of(name_of(clang[0]) == "clang++" ? clang[0] : host.real_path(clang[0]));
+  toolkit.compiler_architectures = targets_known_to(host, clang[0]);
+  clang.append_range(users_hip_flags(host, survey.settings));
+
+  HipTrials trials(survey, toolkit);
+  // Of the projects, only Paddle calls hipcc, and only its plan reads this switch.
+  const bool tries_hipcc =
+      std::ranges::contains(survey.settings.plan_variables, std::string("WITH_ROCM"));
+  const Strings hipcc = {toolkit.backend.compiler};
+  if (tries_hipcc) trials.start(hipcc);
+  const auto explain = [&](const Strings& compiler) {
+    const std::string failure = trials.failure_of(compiler);
+    return failure.empty() ? "" : compiler[0] + " cannot build a HIP kernel: " + failure;
+  };
+  toolkit.language_compiler_error = name_of(clang[0]).contains("hipcc")
+                                        ? "CMake refuses hipcc as the compiler for HIP"
+                                        : explain(clang);
+  if (tries_hipcc) toolkit.wrapper_error = explain(hipcc);
+}
+
+}  // namespace ibdetect

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "checks/rocm/rocm.h"
+
+namespace ibdetect {
+
+/// The clang++ that the user named for HIP, with its arguments, or the one that CMake has enabled.
+/// Empty if there is neither.
+Strings named_hip_compiler(Host& host, const Settings& settings);
+
+/// A variable of the HIP language that an earlier configure run enabled. CMake holds on to those,
+/// whatever is set later. Empty if there was no such run.
+std::string enabled_hip_value(Host& host, const Settings& settings, const std::string& variable);
+
+/// Builds a kernel as the projects will, and writes down which compiler did, or why it could not.
+void try_hip(Survey& survey, Toolkit& toolkit);
+
+}  // namespace ibdetect
