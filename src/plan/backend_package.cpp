@@ -1,6 +1,7 @@
 #include "plan/backend_package.h"
 
 #include "checks/cuda/cuda.h"
+#include "checks/rocm/rocm.h"
 #include "plan/project_facts.h"
 
 namespace ibdetect {
@@ -35,6 +36,16 @@ void plan_cuda(const PackageQuestion& question, const Examination& seen,
                      {remembered::architectures, build.architectures_to_remember}};
 }
 
+/// enable_language(HIP) would ask the hipconfig on PATH, which may belong to another ROCm.
+void plan_rocm(const Examination& seen, const BuildPlan& gloos_plan, PackagePlan& plan) {
+  if (!std::ranges::contains(gloos_plan.features_on, feature::rocm)) return;
+  for (const BuildPlan::Assignment& given : gloos_plan.switches) {
+    if (given.name.starts_with("CMAKE_HIP_COMPILER")) plan.steering.push_back(given);
+  }
+  for (const auto& [name, value] : seen.facts.get<HipFacts>().to_remember)
+    plan.remembered.push_back({remembered_hip_prefix + name, value});
+}
+
 }  // namespace
 
 void plan_backends(const PackageQuestion& question, const Examination& seen,
@@ -59,6 +70,7 @@ void plan_backends(const PackageQuestion& question, const Examination& seen,
     if (*root_variable != '\0' && question.first(root_variable).empty())
       plan.steering.push_back({root_variable, backend.root});
     if (check == Check::cuda) plan_cuda(question, seen, gloos_plan, plan);
+    if (check == Check::rocm) plan_rocm(seen, gloos_plan, plan);
     if (backend_info(check).targets == nullptr) continue;
     for (const ImportedTarget& target : backend_info(check).targets(backend))
       plan.add_target(target);

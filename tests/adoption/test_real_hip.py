@@ -86,10 +86,13 @@ def test_targets_without_a_device_library_leave_the_default_list(box, hip):
 
 def test_a_later_configure_keeps_the_answer_and_compiles_nothing(box, hip):
     clang = logging_clang(box, hip)
-    configure = ["cmake", "-S", "app", "-B", "out", "-DASK=ON", "-DCMAKE_HIP_ARCHITECTURES=gfx90a"]
+    configure = ["cmake", "-S", "app", "-B", "out", "-DASK=ON"]
+    hip["PYTORCH_ROCM_ARCH"] = "gfx90a"
     assert f"USE_ROCM=ON with {clang}" in box.check(*configure, **hip | {"HIPCXX": clang})
     box.check("cmake", "--build", "out")
     (box.root / "calls").write_text("")
-    assert f"USE_ROCM=ON with {clang}" in box.check(*configure, ROCM_PATH="/nowhere")
+    later = box.call(*configure, ROCM_PATH=box.root)
+    assert f"USE_ROCM=ON with {clang}" in later.stdout and "builds for gfx90a\n" in later.stdout
+    assert "--fresh" in later.stderr
     calls = (box.root / "calls").read_text().splitlines()
     assert calls and all("-###" in call or "--print-supported-cpus" in call for call in calls)

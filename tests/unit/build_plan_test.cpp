@@ -207,7 +207,7 @@ TEST_F(Switches, PaddleIsJudgedByHipcc) {
 TEST_F(Switches, ASnapshotFromBeforeTheHipTrialKeepsItsVerdict) {
   machine.remove(cuda);
   add_whole_rocm();
-  machine.runs["hip-build"] = {};
+  machine.runs["hip-build"] = machine.runs["hip-steps"] = {};
   EXPECT_EQ(takers(Check::rocm), all_rocm);
   machine.programs[rocm_root + "/llvm/bin/clang++"].code = 1;
   EXPECT_EQ(takers(Check::rocm), "paddle");

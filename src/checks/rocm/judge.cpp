@@ -77,6 +77,12 @@ void judge_rocm(const Toolkit& toolkit, const Facts& facts, Backend& rocm, Judge
   for (const Machine& machine : facts.machines) check_kfd(machine, judgement);
   if (!rocm.found) return;
   for (const Machine& machine : facts.machines) check_amd_driver(machine, toolkit, judgement);
+  if (const Strings& named = facts.get<HipFacts>().passed_over; !named.empty()) {
+    judgement.note(Severity::warning, code::hip_choice_fixed,
+                   "CMake has enabled HIP in this build folder and keeps that ROCm, so " +
+                       join(named, " and ") + " cannot be used",
+                   "To change it, configure again with cmake --fresh.");
+  }
   if (!toolkit.language_compiler_error.empty()) {
     judgement.note(Severity::warning, code::hip_build_failed, toolkit.language_compiler_error,
                    hip_compiler_fix);

@@ -52,6 +52,8 @@ Strings rocm_roots(Host& host, const Settings& settings, const Compiler& compile
     roots.append_range(rocm_package_roots(host, root));
     return roots;
   }
+  const std::string earlier = settings.cmake.first(remembered_hip_prefix + std::string("ROOT"));
+  if (!earlier.empty()) roots.insert(roots.begin(), earlier);
   // A compiler that the user named belongs with its own ROCm.
   const Strings named = named_hip_compiler(host, settings);
   const std::string clang = named.empty() ? "" : host.real_path(named[0]);

@@ -86,7 +86,7 @@ Toolkit find_rocm(Host& host, const Settings& settings, const Compiler& compiler
   const EvidenceScope evidence(host);
   toolkit.user_architectures = or_else(
       or_else(settings.build.hip_architectures, settings.cmake.first("CMAKE_HIP_ARCHITECTURES")),
-      host.env("PYTORCH_ROCM_ARCH"));
+      lasting_variable(host, settings, "PYTORCH_ROCM_ARCH"));
   for (const std::string& root : roots) {
     if (toolkit.given_by.empty() && !host.is_dir(root)) continue;
     Layout layout{{}, {}, compiler.arch};
@@ -142,7 +142,8 @@ constinit const CheckInfo rocm_check = {
     .passes_when = "ROCm's toolkit is found",
     .cmake_variables = {rocm_root_variables, "CMAKE_HIP_ARCHITECTURES CMAKE_HIP_COMPILER",
                         "CMAKE_HIP_COMPILER_ARG1 CMAKE_HIP_COMPILER_TARGET CMAKE_HIP_FLAGS",
-                        "CMAKE_PLATFORM_INFO_DIR"},
+                        "CMAKE_PLATFORM_INFO_DIR _IBDETECT_ROCM_ROOT _IBDETECT_ROCM_HIPCXX",
+                        "_IBDETECT_ROCM_HIPFLAGS _IBDETECT_ROCM_PYTORCH_ROCM_ARCH"},
     .backend = &rocm_backend,
     .probe = probe_rocm,
 };

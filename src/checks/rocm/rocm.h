@@ -7,6 +7,7 @@ namespace ibdetect {
 
 namespace code {
 inline constexpr Code kfd_access{.name = "kfd-access"};
+inline constexpr Code hip_choice_fixed{.name = "hip-choice-fixed", .effect = Effect::warns_builds};
 inline constexpr Code hip_build_failed{.name = "hip-build-failed"};
 }  // namespace code
 
@@ -43,7 +44,12 @@ inline constexpr Feature hip_language{Check::rocm, "HIP language"};
 inline constexpr Feature working_hipcc{Check::rocm, "working hipcc"};
 }  // namespace feature
 
+/// Starts the name of each cache entry in which a CMake build keeps an answer for a later run.
+inline constexpr const char* remembered_hip_prefix = "_IBDETECT_ROCM_";
+
 struct HipFacts {
+  std::map<std::string, std::string> to_remember;  ///< by the rest of the entry's name
+  Strings passed_over;  ///< the variables that name another ROCm than the one CMake has enabled
   std::string plain_clang_dir;  ///< where the compiler for HIP has the name clang++
   /// The device libraries, if clang does not find them below the root that ROCM_PATH names.
   std::string hidden_device_libraries;

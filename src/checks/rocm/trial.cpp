@@ -17,6 +17,9 @@ int main() {
 }
 )";
 
+/// clang compiles the kernel, with all of HIP's headers, once for each architecture.
+constexpr int hip_patience = 6;
+
 /// CMake does not take hipcc, and calls this clang++ itself.
 std::string toolkits_hip_clang(Host& host, const std::string& root) {
   Strings dirs = host.path_list("HIP_CLANG_PATH");
@@ -34,7 +37,7 @@ std::string toolkits_hip_clang(Host& host, const std::string& root) {
 Strings users_hip_flags(Host& host, const Settings& settings) {
   std::string text = settings.cmake.first("CMAKE_HIP_FLAGS");
   if (text.empty() && enabled_hip_value(host, settings, "CMAKE_HIP_COMPILER").empty())
-    text = or_else(host.env("CMAKE_HIP_FLAGS"), host.env("HIPFLAGS"));
+    text = or_else(host.env("CMAKE_HIP_FLAGS"), lasting_variable(host, settings, "HIPFLAGS"));
   Strings flags = split_words(text);
   const std::string target = settings.cmake.first("CMAKE_HIP_COMPILER_TARGET");
   if (!target.empty()) flags.push_back("--target=" + target);
@@ -53,45 +56,48 @@ Strings targets_known_to(Host& host, const std::string& clang) {
   return targets;
 }
 
-/// Outside CMake the probe's own compiler may be `cc`, and a project links with its C++ one.
-Compiler hip_linker(Survey& survey) {
-  if (survey.settings.build.is_cmake || !survey.settings.compiler.empty())
-    return survey.facts.compiler;
-  Settings for_cxx = survey.settings;
-  for_cxx.compiler = or_else(std::string(trim(later_variable(survey.host, "CXX"))), "c++");
-  const Compiler cxx = find_compiler(survey.host, for_cxx);
-  return cxx.command.empty() ? survey.facts.compiler : cxx;
-}
-
 class HipTrials {
  public:
   HipTrials(Survey& survey, Toolkit& toolkit)
       : survey_(survey),
         toolkit_(toolkit),
         runtime_(toolkit.backend.parts.at("hip")),
-        linker_(hip_linker(survey)),
+        linker_(find_cxx_compiler(survey.host, survey.settings, survey.facts.compiler)),
         question_(survey.facts) {
     if (survey.targets) question_.machines = survey.targets();
   }
 
   void start(const Strings& compiler) {
-    if (const auto trial = make(compiler)) survey_.trials.start(*trial);
+    const auto trial = make(compiler);
+    if (trial && builds_kernel()) survey_.trials.start(*trial);
   }
 
   /// Why the compiler cannot build the kernel. Empty if it can, or if a snapshot does not say.
   std::string failure_of(const Strings& compiler) {
     auto trial = make(compiler);
-    if (trial && forget_targets_without_libraries(survey_.trials.run(*trial)))
-      trial = make(compiler);
+    if (trial && forget_targets_without_libraries(attempt(*trial))) trial = make(compiler);
     if (!trial) return {};
-    const Process& run = survey_.trials.run(*trial);
-    // Earlier snapshots hold only a run of the preprocessor.
+    const Process& run = attempt(*trial);
+    // The first snapshots hold only a run of the preprocessor.
     return explain(run.ending != Ending::unrecorded
                        ? run
                        : survey_.host.run({"hip-trial " + compiler[0], compiler}));
   }
 
  private:
+  [[nodiscard]] bool builds_kernel() const {
+    return survey_.settings.tries_kernels && survey_.settings.purpose != Purpose::run;
+  }
+
+  /// Short of a build, the driver's dry run still refuses a bad installation or architecture.
+  const Process& attempt(const Trial& trial) {
+    if (builds_kernel()) {
+      const Process& run = survey_.trials.run(trial);
+      if (run.ending != Ending::unrecorded) return run;
+    }
+    return survey_.host.run(trial.dry_runs[0]);
+  }
+
   /// There is none for a toolkit that the GPUs or their driver rule out.
   [[nodiscard]] std::optional<Trial> make(const Strings& compiler) const {
     const Strings architectures = hip_architectures_to_try(toolkit_, question_);
@@ -109,13 +115,12 @@ class HipTrials {
     steps.key = "hip-steps " + subject;
     steps.argv.append_range(Strings{"-###", "-fuse-cuid=none"});  // that id differs in each run
 
-    if (!linker_.command.empty()) {
-      build.then = {linker_.command};
-      build.then[0].append_range(Strings{"<scratch>/kernel.o", runtime_.library, "-Xlinker",
-                                         "-rpath-link", "-Xlinker", parent_of(runtime_.library),
-                                         "-o", "<scratch>/output"});
-    }
-    Trial trial = as_trial(survey_.facts.compiler, build);
+    build.patience = hip_patience;
+    build.then = {linker_.command.empty() ? Strings{linker_.asked} : linker_.command};
+    build.then[0].append_range(Strings{"<scratch>/kernel.o", runtime_.library, "-Xlinker",
+                                       "-rpath-link", "-Xlinker", parent_of(runtime_.library), "-o",
+                                       "<scratch>/output"});
+    Trial trial = as_trial(linker_, build);
     trial.dry_runs.insert(trial.dry_runs.begin(), steps);
     const auto for_linker = std::ranges::find(trial.tracing, "-Xlinker");
     trial.last_step_tracing.assign(for_linker, trial.tracing.end());
@@ -133,7 +138,8 @@ class HipTrials {
   [[nodiscard]] std::string explain(const Process& run) const {
     if (run.succeeded() || run.ending == Ending::unrecorded) return {};
     if (run.ending == Ending::timed_out)
-      return "it " + timeout_text(survey_.settings.seconds()) + "; raise IBDETECT_TIMEOUT";
+      return "it " + timeout_text(survey_.settings.seconds() * hip_patience) +
+             "; raise IBDETECT_TIMEOUT";
     const Diagnostics said(run, {runtime_.include_dir, parent_of(runtime_.library)});
     return said.cause();
   }
@@ -146,6 +152,10 @@ class HipTrials {
 };
 
 }  // namespace
+
+std::string lasting_variable(Host& host, const Settings& settings, const std::string& name) {
+  return or_else(later_variable(host, name), settings.cmake.first(remembered_hip_prefix + name));
+}
 
 std::string enabled_hip_value(Host& host, const Settings& settings, const std::string& variable) {
   const std::string dir = settings.cmake.first("CMAKE_PLATFORM_INFO_DIR");
@@ -167,8 +177,8 @@ Strings named_hip_compiler(Host& host, const Settings& settings) {
     command[0] = or_else(host.find_program(command[0]), command[0]);
     return command;
   }
-  const std::string name =
-      or_else(later_variable(host, "CMAKE_HIP_COMPILER"), later_variable(host, "HIPCXX"));
+  const std::string name = or_else(later_variable(host, "CMAKE_HIP_COMPILER"),
+                                   lasting_variable(host, settings, "HIPCXX"));
   if (name.empty()) return {};
   command = find_command(host, name);
   return command.empty() ? Strings{name} : command;
@@ -200,6 +210,18 @@ void try_hip(Survey& survey, Toolkit& toolkit) {
                                         ? "CMake refuses hipcc as the compiler for HIP"
                                         : explain(clang);
   if (tries_hipcc) toolkit.wrapper_error = explain(hipcc);
+
+  const Settings& settings = survey.settings;
+  hip.to_remember["ROOT"] = toolkit.backend.root;
+  for (const char* name : {"HIPCXX", "HIPFLAGS", "PYTORCH_ROCM_ARCH"})
+    hip.to_remember[name] = lasting_variable(host, settings, name);
+  if (enabled_hip_value(host, settings, "CMAKE_HIP_COMPILER").empty()) return;
+  const Strings wished = find_command(host, host.env("HIPCXX"));
+  if (!wished.empty() && host.real_path(wished[0]) != host.real_path(clang[0]))
+    hip.passed_over.emplace_back("HIPCXX");
+  const std::string root = host.real_path(host.absolute(host.env("ROCM_PATH")));
+  if (!root.empty() && !is_within(host.real_path(toolkit.backend.root), root))
+    hip.passed_over.emplace_back("ROCM_PATH");
 }
 
 }  // namespace ibdetect

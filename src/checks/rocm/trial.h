@@ -8,6 +8,9 @@ namespace ibdetect {
 /// Empty if there is neither.
 Strings named_hip_compiler(Host& host, const Settings& settings);
 
+/// A variable of the environment, or else the value that it had in an earlier configure run.
+std::string lasting_variable(Host& host, const Settings& settings, const std::string& name);
+
 /// A variable of the HIP language that an earlier configure run enabled. CMake holds on to those,
 /// whatever is set later. Empty if there was no such run.
 std::string enabled_hip_value(Host& host, const Settings& settings, const std::string& variable);
