@@ -15,7 +15,8 @@ elseif(NOT mode MATCHES "^(auto)?$|${mode.off}")
   message(FATAL_ERROR "IBDetect: ${mode_source}: '${mode}' is not a mode; use auto, on or off")
 endif()
 
-foreach(name steering remembered targets config_libraries private_verbs_dir run_path snapshots warning unmet fatal gloo_remarks gloo_stops)
+foreach(name program chosen steering remembered targets config_libraries private_verbs_dir run_path
+    snapshots warning unmet fatal gloo_remarks gloo_stops)
   set(${name} "")
 endforeach()
 if(NOT required STREQUAL "")

@@ -5,13 +5,15 @@ IBDetectTables.cmake lists the components and the settings, and docs/cmake.md ex
 Results     IBDetect_ENABLED IBDetect_REASON IBDetect_<component>_FOUND
             IBDetect_<VERBS, a companion or a part>_{VERSION,INCLUDE_DIR,LIBRARY}
             IBDetect_<backend>_{VERSION,ROOT,COMPILER,ARCHITECTURES}
-Targets     IBDetect::config IBDetect::verbs IBDetect::<companion> IBDetect::poplar IBDetect::popart
-Commands    ibdetect_target_link() ibdetect_configure_gloo() ibdetect_add_machine_tests()
+Targets     IBDetect::config IBDetect::verbs IBDetect::headers IBDetect::<companion>
+            IBDetect::poplar IBDetect::popart
+Commands    ibdetect_check() ibdetect_target_link() ibdetect_configure_gloo() ibdetect_add_machine_tests()
 ]]
 include_guard(GLOBAL)
 cmake_policy(VERSION 4.4)
 
 include("${CMAKE_CURRENT_LIST_DIR}/IBDetectAsk.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/IBDetectCheck.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/IBDetectExport.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/IBDetectGloo.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/IBDetectImport.cmake")

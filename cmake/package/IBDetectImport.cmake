@@ -105,7 +105,7 @@ function(_ibdetect_import)
 
   # Later calls and the commands need these, and see the same directories as the target does.
   list(TRANSFORM gloo PREPEND gloo. OUTPUT_VARIABLE gloo_values)
-  foreach(name pairs memory private_verbs_dir gloo gloo_macros gloo_remarks gloo_stops ${gloo_values})
+  foreach(name program chosen pairs memory private_verbs_dir gloo gloo_macros gloo_remarks gloo_stops ${gloo_values})
     set_property(TARGET IBDetect::config PROPERTY _ibdetect_${name} "${${name}}")
   endforeach()
   set_property(TARGET IBDetect::config PROPERTY _ibdetect_components "${IBDetect_FIND_COMPONENTS}")

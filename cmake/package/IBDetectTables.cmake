@@ -5,7 +5,7 @@ set(IBDETECT_MODE.help [=[When InfiniBand is enabled: auto needs the library and
 set(IBDETECT_MODE.choices auto on off)
 set(IBDETECT_VERBS_ROOT.help [=[The only prefix to search for libibverbs]=])
 set(IBDETECT_VERBS_MIN_VERSION.help [=[The oldest rdma-core release that will do]=])
-set(IBDETECT_VERBS_SYMBOLS.help [=[Further names that libibverbs and its headers must provide]=])
+set(IBDETECT_VERBS_SYMBOLS.help [=[Further names that libibverbs or a companion must provide]=])
 set(IBDETECT_DEVINFO.help [=[The ibv_devinfo to run]=])
 set(IBDETECT_TIMEOUT.help [=[The deadline for each tool that is run (default 20)]=])
 set(IBDETECT_COMPILER.help [=[The compiler for the link test (default: the project's)]=])
@@ -31,7 +31,8 @@ set(gloo_switches USE_IBVERBS IBVERBS_INCLUDE_DIRS IBVERBS_LIBRARIES USE_CUDA GL
   CMAKE_PLATFORM_IMPLICIT_LINK_DIRECTORIES_EXCLUDE CMAKE_CUDA_ARCHITECTURES USE_NCCL
   NCCL_INCLUDE_DIR NCCL_LIBRARY USE_ROCM hip_ROOT CMAKE_HIP_COMPILER CMAKE_HIP_COMPILER_ROCM_ROOT
   CMAKE_HIP_ARCHITECTURES GLOO_ROCM_ARCH USE_RCCL RCCL_INCLUDE_DIR RCCL_LIB_PATH)
-set(components build device port traffic gloo cuda rocm ipu gpudirect pytorch rdmacm mlx5 efa link)
+set(components build device port traffic gloo cuda rocm ipu gpudirect pytorch rdmacm mlx5 efa umad
+  link headers)
 set(macro_names IBDETECT_HAVE_IBVERBS IBDETECT_HAVE_CUDA IBDETECT_HAVE_ROCM IBDETECT_HAVE_IPU)
 set(transport_mark <transport>)
 set(mode_sources IBDETECT_MODE ENV:IBDETECT_MODE USE_IBVERBS ENV:USE_GLOO_IBVERBS)

@@ -1,19 +1,15 @@
-# Needs ib-detect on PATH. Settings pass through: make IBDETECT_MODE=on
-app: app.c ib-detect.env
-	. ./ib-detect.env && \
-	if [ "$$IBDETECT_ENABLED" = 1 ]; then \
-	  set -- -I "$$IBDETECT_VERBS_INCLUDE_DIR" "$$IBDETECT_VERBS_LIBRARY" \
-	         -Xlinker -rpath -Xlinker "$${IBDETECT_VERBS_LIBRARY%/*}"; \
-	fi && \
-	$(CC) $(CPPFLAGS) $(CFLAGS) -DIBDETECT_HAVE_IBVERBS="$$IBDETECT_ENABLED" $< "$$@" $(LDFLAGS) -o $@
+# Needs ib-detect and pkg-config on PATH. Settings pass through: make IBDETECT_MODE=on
+export CC CPPFLAGS CFLAGS LDFLAGS
+VERBS = $(shell PKG_CONFIG_PATH=config pkg-config --cflags --libs ibdetect-verbs)
 
-# The shell reads this file, because make cannot hold a path with a space in it.
-# It is asked for on every run and replaced only when the answer changes.
-ib-detect.env: FORCE
-	@ib-detect env --compiler "$(CC) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS)" > $@.new
-	@cmp -s $@.new $@ && rm $@.new || mv $@.new $@
+app: app.c config/ibdetect_config.h config/ibdetect-verbs.pc
+	$(CC) $(CPPFLAGS) $(CFLAGS) $< $(VERBS) $(LDFLAGS) -o $@
+
+# It runs every time, and changes a file only when the answer changes.
+config/ibdetect_config.h config/ibdetect-verbs.pc &: FORCE
+	ib-detect configure -o config HAVE_DMABUF=ibv_reg_dmabuf_mr
 
 clean:
-	rm -f app ib-detect.env ib-detect.env.new
+	rm -rf app config
 
 .PHONY: clean FORCE

@@ -1,28 +1,21 @@
-# Needs ib-detect on PATH. Settings come from the environment: IBDETECT_MODE=on meson setup build
-project('app', 'c', meson_version: '>=0.56')
+# Needs ib-detect and pkg-config on PATH. Settings come from the environment:
+#   IBDETECT_MODE=on meson setup build
+project('app', 'c', meson_version: '>=1.0')
 
-# `ib-detect env` prints shell, so a shell reads it and hands over one value a line.
-answer = run_command('sh', '-ec',
-  '''exports=$("$0" env --compiler "$1")
-     eval "$exports"
-     echo "$IBDETECT_ENABLED"
-     printenv IBDETECT_VERBS_INCLUDE_DIR IBDETECT_VERBS_LIBRARY''',
-  find_program('ib-detect', native: true).full_path(),
-  ' '.join(meson.get_compiler('c').cmd_array() + get_option('c_args') + get_option('c_link_args')),
-  check: false)
-if answer.returncode() != 0
-  error(answer.stderr())
-elif answer.stderr() != ''
-  warning(answer.stderr())
-endif
-values = answer.stdout().split('\n')
+config = meson.current_build_dir() / 'config'
+compiler = meson.get_compiler('c').cmd_array() + get_option('c_args') + get_option('c_link_args')
+answer = run_command('ib-detect', 'configure', '-o', config, '--compiler', ' '.join(compiler),
+  'HAVE_DMABUF=ibv_reg_dmabuf_mr', check: false)
+assert(answer.returncode() == 0, answer.stderr())
+message(answer.stderr().strip())
 
-compile_args = ['-DIBDETECT_HAVE_IBVERBS=' + values[0]]
-link_args = []
-if values[0] == '1'
-  compile_args += '-I' + values[1]
-  link_args += [values[2], '-Wl,-rpath,' + import('fs').parent(values[2])]
-endif
-verbs = declare_dependency(compile_args: compile_args, link_args: link_args)
+# dependency() would keep its first answer, so pkg-config is run here. xargs removes its quoting.
+flags = {}
+foreach kind : ['cflags', 'libs']
+  lines = run_command('sh', '-c', 'pkg-config --$0 ibdetect-verbs | xargs -r printf "%s\\n"', kind,
+    env: {'PKG_CONFIG_PATH': config}, check: true).stdout().strip()
+  flags += {kind: lines == '' ? [] : lines.split('\n')}
+endforeach
+verbs = declare_dependency(compile_args: flags['cflags'], link_args: flags['libs'])
 
 executable('app', 'app.c', dependencies: verbs)

@@ -150,11 +150,14 @@ struct Report {
   std::string runtime_version;  ///< the release of the libibverbs that the loader finds
   std::optional<std::uint64_t> memlock_bytes;  ///< empty when nothing limits it
 
-  /// The libraries of the checks `rdmacm`, `mlx5` and `efa`, for those that passed.
+  /// The libraries of the checks `rdmacm`, `mlx5`, `efa` and `umad`, for those that passed.
   std::map<Check, Part> companions;
 
   /// The hosts that the `fabric` check blames.
   std::vector<std::string> nodes_at_fault;
+
+  /// The include folder of the `headers` check, if it passed.
+  std::string headers;
 
   [[nodiscard]] Status status(Check check) const {
     const auto found = checks.find(check);

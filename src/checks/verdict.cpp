@@ -72,8 +72,7 @@ Judgement judge_check(Check check, const Facts& facts, const Settings& settings,
 bool is_wanted(Check check, const Settings& settings) {
   const auto rests_on_it = [&](Check required) { return rests_on(required, check); };
   if (std::ranges::any_of(settings.require, rests_on_it)) return true;
-  if (check == Check::build)
-    return settings.chosen_mode() == Mode::on || !settings.verbs_root.empty();
+  if (check == Check::build) return settings.insists() || !settings.verbs_root.empty();
   return check == Check::device && !settings.target.empty();
 }
 
@@ -106,7 +105,9 @@ void judge_checks(Examination& seen, const std::vector<Check>& deciding) {
       seen.notes.push_back(std::move(note));
     }
     // In mode off, a check may have run only to give the causes for one that rests on it.
-    if (seen.report.mode == Mode::off && !settings.asks_for(check)) continue;
+    const bool is_asked =
+        settings.asks_for(check) || (check == Check::build && settings.asks_for(Check::link));
+    if (seen.report.mode == Mode::off && !is_asked) continue;
     result.status = judgement.status;
     result.summary = std::move(judgement.summary);
   }
@@ -143,6 +144,11 @@ std::vector<Check> enabling_checks(const Settings& settings) {
   using Role = CheckInfo::Role;
   std::vector<Check> checks;
   if (settings.chosen_mode() == Mode::off) return checks;
+  const auto needs_library = [&](Check check) {
+    return settings.asks_for(check) && rests_on(check, Check::build);
+  };
+  if (settings.build.link_only && !std::ranges::any_of(every_check, needs_library))
+    return {Check::headers};
   for (const Check check : every_check) {
     const Role role = info_of(check).role;
     if (role == Role::always ||
@@ -156,7 +162,7 @@ std::vector<Check> enabling_checks(const Settings& settings) {
 
 std::vector<Check> deciding_checks(const Settings& settings) {
   std::vector<Check> checks = settings.require;
-  if (checks.empty() || settings.chosen_mode() == Mode::on) {
+  if (checks.empty() || settings.insists()) {
     for (const Check check : enabling_checks(settings)) checks.push_back(check);
   }
   return checks;
@@ -177,7 +183,7 @@ Examination judge(Settings settings, Facts facts) {
   report.undecided = transport == Status::unknown;
   report.outcome = worst_status(report, deciding);
   report.requirements_met =
-      report.outcome == Status::pass || (seen.settings.require.empty() && report.mode != Mode::on);
+      report.outcome == Status::pass || (seen.settings.require.empty() && !seen.settings.insists());
   report.reason = give_reason(report, seen.settings);
   for (const Check check : every_check) {
     if (const auto describe = info_of(check).describe) describe(seen.facts, seen.settings, report);

@@ -103,6 +103,7 @@ void read_command(Invocation& call, bool has_job) {
   const CommandInfo& command = info_of(call.action);
   const std::string wanted = command.operands;
   const bool fits = call.action == Action::run ? has_job && operands.empty()
+                    : wanted.starts_with('[')  ? true
                     : wanted.ends_with("...")  ? !operands.empty()
                                                : operands.size() == (wanted.empty() ? 0 : 1);
   if (fits) return;

@@ -17,8 +17,8 @@ constexpr const char* pair_separator = "\x1e";
 
 PackageQuestion read_question(const Strings& arguments) {
   PackageQuestion question;
-  Strings keys =
-      split("required optional earlier compiler flags flag_list traffic_program proof_dir", " ");
+  Strings keys = split(
+      "required optional earlier compiler flags flag_list traffic_program proof_dir names", " ");
   keys.append_range(package_variables());
   for (const std::string& pair : split(join(arguments, pair_separator), pair_separator)) {
     const std::string key = pair.substr(0, pair.find('='));

@@ -4,6 +4,7 @@
 
 #include "checks/build/archives.h"
 #include "cli/arguments.h"
+#include "cli/configure.h"
 #include "cli/failure.h"
 #include "cli/interrupt.h"
 #include "cli/job.h"
@@ -106,6 +107,7 @@ int act(const Invocation& call) {
     case Action::run: return run_job(call.settings);
     case Action::env: return run_env(call.settings);
     case Action::flags: return run_flags(call);
+    case Action::configure: return run_configure(call);
     case Action::snapshot: return run_snapshot(call);
     case Action::compare: return run_compare(call);
     case Action::check: break;

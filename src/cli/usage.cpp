@@ -29,6 +29,10 @@ const std::vector<CommandInfo>& command_table() {
     {Action::flags, "flags", "PROJECT", "Print a project's build switches",
      "Prints the switches for InfiniBand, GPUs and IPUs, one on each line and unquoted.\n"
      "The reason for each switch that is off goes to standard error."},
+    {Action::configure, "configure", "[MACRO=NAME...]", "Write a config header and a pkg-config file",
+     "Writes ibdetect_config.h and ibdetect-verbs.pc to the folder that -o names, for any\n"
+     "build tool. Each MACRO is defined if libibverbs provides NAME, which is a function,\n"
+     "macro, enum value, type or member. It reads CC, CPPFLAGS, CFLAGS and LDFLAGS."},
     {Action::snapshot, "snapshot", "", "Record this machine's evidence",
      "Prints everything that the checks read on this machine, as JSON. The file serves\n"
      "--replay, --target and compare."},
@@ -48,7 +52,8 @@ const std::vector<OutputOption>& output_option_table() {
      "The form of the output; compare has only text and json"},
     {"-q", "--quiet", "", {Action::check}, "Print nothing, and stop once the exit status is certain"},
     {"-v", "--verbose", "", {Action::check}, "Also list every place searched, and why each candidate lost"},
-    {"-o", "--output", "FILE", {Action::snapshot}, "Write to this file; %h is the host name"},
+    {"-o", "--output", "FILE", {Action::snapshot, Action::configure},
+     "Where to write: a folder for configure, or a file, in which %h is the host name"},
     {"", "--redact", "", {Action::snapshot}, "Keep only what is known to be public, for posting"},
   };
   // clang-format on
@@ -60,6 +65,8 @@ const std::vector<Example>& example_table() {
       {"ib-detect", "say whether Gloo can use InfiniBand here, and why"},
       {"ib-detect run -- ./allreduce", "start a job that uses Gloo over RDMA"},
       {"ib-detect --require port,traffic", "prove that a job would run on this node"},
+      {"ib-detect configure -o build --require link",
+       "find libibverbs for Make, Meson or autotools"},
       {"ib-detect flags gloo", "print Gloo's build switches"},
       {"ib-detect snapshot -o 'nodes/%h.json'", "record this machine"},
       {"ib-detect --target nodes/gpu1.json", "decide for that machine, from a login node"},

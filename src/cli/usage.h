@@ -9,7 +9,7 @@
 // bash completion all come from these tables and from setting_table().
 namespace ibdetect {
 
-enum class Action { check, run, env, flags, snapshot, compare };
+enum class Action { check, run, env, flags, configure, snapshot, compare };
 
 struct CommandInfo {
   Action action;

@@ -1,7 +1,5 @@
 #include "detect/gather.h"
 
-#include <ranges>
-
 #include "checks/platform.h"
 #include "checks/survey.h"
 #include "checks/verdict.h"
@@ -29,8 +27,9 @@ std::vector<Check> checks_to_run(const Settings& settings) {
   return checks;
 }
 
-void start_commands(Survey& survey, const std::vector<Check>& checks) {
-  for (const Check check : checks | std::views::reverse) {
+void start_commands(Survey& survey, std::vector<Check> checks) {
+  std::ranges::reverse(checks);  // the slow ones first
+  for (const Check check : checks) {
     if (info_of(check).start != nullptr) info_of(check).start(survey);
   }
 }

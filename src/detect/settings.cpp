@@ -51,9 +51,15 @@ void inherit_mode(Host& host, Settings& settings) {
   take(*on, "USE_GLOO_IBVERBS");
 }
 
-/// Gloo's and PyTorch's switches do not count here, because the caller may use neither.
+/// Gloo's and PyTorch's switches do not count then, because the caller may use neither.
+bool is_about_software(const Settings& settings) {
+  return settings.build.link_only || settings.wants_no_adapter();
+}
+
 void ask_only_for_the_link(Settings& settings) {
-  if (!settings.asks_for(Check::build)) settings.require.push_back(Check::build);
+  if (!settings.wants_no_adapter() && !settings.asks_for(Check::build))
+    settings.require.push_back(Check::build);
+  settings.build.link_only = true;
   if (settings.chosen_mode() != Mode::automatic) return;
   settings.mode = Mode::on;
   settings.mode_source.clear();
@@ -99,6 +105,7 @@ void add_implied_checks(Settings& settings) {
   if (settings.starts_jobs() && guards_job(settings) && !settings.target.empty())
     throw Error("this env guards a job on this machine, so it cannot be used with --target");
   settings = with_implied_checks(std::move(settings));
+  if (is_about_software(settings)) ask_only_for_the_link(settings);
 }
 
 Settings resolve_settings(const Settings& given) {
@@ -109,15 +116,15 @@ Settings resolve_settings(const Settings& given) {
     const std::string text = host.env(setting.variable());
     if (!trim(text).empty()) setting.read(settings, text, setting.variable());
   }
-  if (settings.build.link_only) {
-    ask_only_for_the_link(settings);
-  } else if (!settings.mode) {
+  if (!settings.mode && !is_about_software(with_implied_checks(settings)))
     inherit_mode(host, settings);
-  }
   settings.timeout = std::min(settings.seconds(), longest_timeout);
   settings.target = split_targets(host, settings.target);
   make_paths_absolute(host, settings);
   add_implied_checks(settings);
+  for (const Check check : every_check) {
+    if (info_of(check).validate != nullptr) info_of(check).validate(settings);
+  }
   return settings;
 }
 

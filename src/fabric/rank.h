@@ -1,11 +1,15 @@
 #pragma once
 
+#include <chrono>
+
 #include "fabric/launch.h"
 #include "fabric/meeting.h"
 #include "fabric/messages.h"
 #include "host/child.h"
 
 namespace ibdetect::fabric {
+
+using Clock = std::chrono::steady_clock;
 
 /// This process, as it takes part in a meeting.
 struct Rank {

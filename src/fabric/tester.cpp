@@ -67,7 +67,7 @@ void Tester::start(const Order& order) {
                   std::to_string(order.cards.size()),
                   std::to_string(read_end_.get())};
   command.env = request.traffic_env;
-  program_ = std::make_unique<Child>(command, Clock::duration::max() / 2);
+  program_ = std::make_unique<Child>(command, INT64_MAX / 2);
 }
 
 void Tester::tell(const std::string& text) {

@@ -64,7 +64,7 @@ std::string without_scratch_names(std::string_view text, const std::string& scra
 
 }  // namespace
 
-Child::Child(Command command, Clock::duration allowed)
+Child::Child(Command command, Nanoseconds allowed)
     : command_(std::move(command)), allowed_(allowed) {
   const Started started =
       (command_.scratch ? make_scratch(command_.source) : Started()).and_then([&] {
@@ -101,7 +101,7 @@ Child::Started Child::make_scratch(const std::string& source) {
 }
 
 Child::Started Child::spawn(Strings words) {
-  deadline_ = Clock::now() + allowed_;
+  deadline_ = time_now(CLOCK_MONOTONIC) + allowed_;
   Strings settings = command_.env;
   settings.emplace_back("LC_ALL=C");
   if (command_.scratch) {
@@ -173,7 +173,7 @@ void Child::advance() {
     finish(info.si_code == CLD_EXITED ? Ending::exited : Ending::signalled, info.si_status);
   } else if (bytes_seen_ > flood_bytes) {
     finish(Ending::flooded, 0);
-  } else if (Clock::now() >= deadline_) {
+  } else if (time_now(CLOCK_MONOTONIC) >= deadline_) {
     finish(Ending::timed_out, 0);
   }
 }

@@ -3,23 +3,21 @@
 #include <sys/types.h>
 
 #include <array>
-#include <chrono>
 #include <expected>
 #include <string>
 
+#include "host/clock.h"
 #include "host/descriptor.h"
 #include "host/host.h"
 
 namespace ibdetect {
-
-using Clock = std::chrono::steady_clock;
 
 /// A command running in a process group of its own. When it ends, times out or is destroyed,
 /// the whole group is killed and its scratch folder removed.
 class Child {
  public:
   /// Each of the command's steps may take the time `allowed`.
-  Child(Command command, Clock::duration allowed);
+  Child(Command command, Nanoseconds allowed);
   Child(const Child&) = delete;
   Child& operator=(const Child&) = delete;
   ~Child();
@@ -47,8 +45,8 @@ class Child {
 
   Command command_;
   std::size_t further_steps_started_ = 0;
-  Clock::duration allowed_;
-  Clock::time_point deadline_;
+  Nanoseconds allowed_;
+  Nanoseconds deadline_ = 0;
   pid_t pid_ = -1;
   std::array<Descriptor, 2> pipes_;
   std::size_t bytes_seen_ = 0;

@@ -8,13 +8,13 @@
 
 #include <array>
 #include <cerrno>
-#include <chrono>
 #include <climits>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <system_error>
 
+#include "host/clock.h"
 #include "host/descriptor.h"
 #include "host/symbols.h"
 
@@ -174,7 +174,7 @@ int write_atomically(const std::string& path, std::string_view content) {
   rlimit limit{};  // a write beyond it would raise SIGXFSZ, and end the process
   if (::getrlimit(RLIMIT_FSIZE, &limit) == 0 && content.size() > limit.rlim_cur) return EFBIG;
   // Process ids repeat across the nodes that share a folder, so the clock is in the name too.
-  const auto now = std::chrono::system_clock::now().time_since_epoch().count();
+  const auto now = time_now(CLOCK_REALTIME);
   const std::string draft =
       path + "." + std::to_string(::getpid()) + "-" + std::to_string(now) + ".tmp";
   int error = write_to(draft, "wxe", content);

@@ -17,20 +17,19 @@ constexpr std::string_view field_end("\0", 1);
 constexpr std::size_t most_kept_bytes = std::size_t{8} << 20;
 
 struct Stamp {
-  std::string text;  ///< changes with the file; no program can set its change time back
-  std::chrono::nanoseconds settled{};  ///< from then on, a further change is sure to show
+  std::string text;         ///< changes with the file; no program can set its change time back
+  Nanoseconds settled = 0;  ///< from then on, a further change is sure to show
 };
 
 Stamp stamp_of(const std::string& path) {
-  using namespace std::chrono_literals;
   struct stat info{};
   if (::stat(path.c_str(), &info) != 0) return {.text = std::to_string(errno)};
-  const auto changed = info.st_ctim.tv_sec * 1s + info.st_ctim.tv_nsec * 1ns;
+  const auto changed = nanoseconds_of(info.st_ctim);
   // The kernel's clock for files ticks every few milliseconds. Some file systems keep only seconds.
   return {.text = join({std::to_string(info.st_dev), std::to_string(info.st_ino),
-                        std::to_string(info.st_size), std::to_string(changed.count())},
+                        std::to_string(info.st_size), std::to_string(changed)},
                        " "),
-          .settled = changed + (info.st_ctim.tv_nsec == 0 ? 2000ms : 20ms)};
+          .settled = changed + (info.st_ctim.tv_nsec == 0 ? 2 * one_second : one_second / 50)};
 }
 
 }  // namespace
@@ -75,7 +74,7 @@ void KeptResults::keep(const Command& command, const Entry& entry,
   Strings fields = {entry.circumstances, std::to_string(result.code), result.out, result.err};
   for (const std::string& path : inputs) {
     const Stamp stamp = stamp_of(path);
-    if (stamp.settled > started_.time_since_epoch()) return;
+    if (stamp.settled > started_) return;
     fields.push_back(path);
     fields.push_back(stamp.text);
   }

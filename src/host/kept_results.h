@@ -1,10 +1,10 @@
 #pragma once
 
-#include <chrono>
 #include <optional>
 #include <set>
 #include <string>
 
+#include "host/clock.h"
 #include "host/host.h"
 
 namespace ibdetect {
@@ -30,7 +30,7 @@ class KeptResults {
   [[nodiscard]] std::string file_for(const Command& command) const;
 
   std::string folder_;
-  std::chrono::system_clock::time_point started_ = std::chrono::system_clock::now();
+  Nanoseconds started_ = time_now(CLOCK_REALTIME);
 };
 
 std::string digest_of(const Strings& texts);

@@ -64,8 +64,7 @@ Answer LiveHost::answer(Query query, const std::string& subject) {
 }
 
 Child& LiveHost::child_for(const Command& command) {
-  const auto allowed =
-      std::chrono::duration_cast<Clock::duration>(std::chrono::duration<double>(timeout_));
+  const auto allowed = static_cast<Nanoseconds>(timeout_ * one_second);
   return children_.try_emplace(command.key, command, allowed * command.patience).first->second;
 }
 

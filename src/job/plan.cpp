@@ -182,7 +182,7 @@ class JobPlanner {
     const Verbs verbs = report_.verbs.value_or(Verbs{});
     set("IBDETECT_ENABLED", report_.enabled ? "1" : "0");
     set("IBDETECT_VERBS_LIBRARY", verbs.library);
-    set("IBDETECT_VERBS_INCLUDE_DIR", verbs.include_dir);
+    set("IBDETECT_VERBS_INCLUDE_DIR", or_else(verbs.include_dir, report_.headers));
     for (const Note& finding : seen_.notes) {
       if (finding.code == code::library_replaced.name && plan_.outcome == Status::pass)
         plan_.warnings.push_back(finding.message + ". Fix: " + finding.fix);

@@ -27,7 +27,8 @@ struct CheckInfo {
   bool looks_at_ports = false;
   bool guards_jobs = false;  ///< to require it is to ask whether a job may start on this machine
   bool is_component = true;  ///< a CMake build can ask for it
-  bool is_slow = false;      ///< its probe waits for a compiler, so the others go first
+  bool wants_no_adapter = false;  ///< to ask for it is to ask about the software alone
+  bool is_slow = false;           ///< its probe waits for a compiler, so the others go first
   /// The CMake variables that its probe reads from Settings::cmake. An entry may hold several.
   std::initializer_list<const char*> cmake_variables = {};
   const BackendInfo* backend = nullptr;
@@ -35,6 +36,8 @@ struct CheckInfo {
 
   /// Set for a check that is in every report. Says whether it runs though nobody named it.
   bool (*runs_unasked)(const Settings& settings) = nullptr;
+  /// Throws an Error if the settings of a live run do not fit together.
+  void (*validate)(const Settings& settings) = nullptr;
   /// Whether other settings require it.
   bool (*is_implied)(const Settings& settings) = nullptr;
   /// Starts the commands that the probe will probably need, so that they run beside other work. It

@@ -42,13 +42,21 @@ std::string parse_release(Text text, Text source) {
   return release;
 }
 
+bool is_c_name(Text text) {
+  const auto fits = [](char c) { return is_letter(c) || is_digit(c) || c == '_'; };
+  return !text.empty() && !is_digit(text[0]) && std::ranges::all_of(text, fits);
+}
+
+std::string parse_name(Text text, Text source) {
+  const Strings parts = split(text, ".");
+  if (parts.empty() || join(parts, ".") != text || !std::ranges::all_of(parts, is_c_name))
+    refuse(source, text, "a C name or a member, such as ibv_query_ece or ibv_port_attr.flags");
+  return text;
+}
+
 Strings parse_symbols(Text text, Text source) {
   Strings names = split(text, ",; \t\r\n");
-  const auto fits = [](char c) { return is_letter(c) || is_digit(c) || c == '_'; };
-  for (const std::string& name : names) {
-    if (is_digit(name[0]) || !std::ranges::all_of(name, fits))
-      refuse(source, name, "a C name, such as ibv_query_ece");
-  }
+  for (const std::string& name : names) parse_name(name, source);
   return names;
 }
 
@@ -159,6 +167,36 @@ bool Settings::looks_at_ports() const {
   return purpose != Purpose::configure || std::ranges::any_of(every_check, is_asked);
 }
 
+bool Settings::wants_no_adapter() const {
+  bool is_asked = false;
+  for (const Check check : every_check) {
+    if (!asks_for(check)) continue;
+    const CheckInfo& info = info_of(check);
+    if (info.judge_machine != nullptr || info.role == CheckInfo::Role::if_requested) return false;
+    is_asked = is_asked || info.wants_no_adapter;
+  }
+  return is_asked && !wants_transport;
+}
+
+std::vector<NameQuestion> parse_name_questions(const Strings& pairs, const std::string& source) {
+  constexpr std::size_t most_names = 2000;
+  if (pairs.size() > most_names) throw Error(source + " takes at most 2,000 names at a time");
+  std::vector<NameQuestion> questions;
+  std::map<std::string, std::string> names;
+  for (const std::string& pair : pairs) {
+    const std::string variable = pair.substr(0, pair.find('='));
+    if (!is_c_name(variable) || !pair.contains('='))
+      refuse(source, pair, "VARIABLE=NAME, as in HAVE_DMABUF=ibv_reg_dmabuf_mr");
+    const std::string name = parse_name(std::string(after(pair, "=")), source);
+    const auto [earlier, is_new] = names.emplace(variable, name);
+    if (earlier->second != name)
+      throw Error(source + ": " + variable + " is given for both " + earlier->second + " and " +
+                  name);
+    if (is_new) questions.push_back({variable, name});
+  }
+  return questions;
+}
+
 std::string CMakeVariables::first(std::string_view names) const {
   for (const std::string& name : split(names, " ")) {
     const auto found = values.find(name);
@@ -208,7 +246,7 @@ std::initializer_list<Setting> setting_table() {
      "The oldest rdma-core release that will do",
      sets<&Settings::verbs_min_version, parse_release>, shows<&Settings::verbs_min_version>},
     {"verbs_symbols", "NAMES", Given::in_cmake, OnReplay::recorded, Concerns::builds,
-     "Further names that libibverbs and its headers must provide",
+     "Further names that libibverbs or a companion must provide",
      adds_to<&Settings::verbs_symbols, parse_symbols>, shows<&Settings::verbs_symbols>},
     {"devinfo", "FILE", Given::in_cmake, OnReplay::recorded, Concerns::anything,
      "The ibv_devinfo to run",

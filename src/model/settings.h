@@ -30,9 +30,17 @@ struct Settings : Options {
   Strings plan_variables;   ///< the user's variables that a plan will need; see Facts::user
   CMakeVariables cmake;
   bool takes_only_files = false;  ///< the project that asks cannot be given link options
-  bool tries_kernels = true;  ///< a GPU backend is proved by a build, which takes a second
+  bool tries_kernels = true;      ///< a GPU backend is proved by a build, which takes a second
+  Strings optional_names;         ///< to look up in the libibverbs that is chosen
+  bool wants_transport = false;   ///< the verdict on the transport is asked for, whatever else is
 
   [[nodiscard]] Mode chosen_mode() const { return mode.value_or(Mode::automatic); }
+  /// Whether InfiniBand must be enabled. `link` works in mode `on` without anyone having said so.
+  [[nodiscard]] bool insists() const {
+    return chosen_mode() == Mode::on && !(build.link_only && mode_source.empty());
+  }
+  /// Whether the question is about libraries or headers alone, and not about the transport.
+  [[nodiscard]] bool wants_no_adapter() const;
   [[nodiscard]] bool starts_jobs() const {
     return purpose == Purpose::env || purpose == Purpose::run;
   }
@@ -75,5 +83,13 @@ struct Setting {
 };
 
 std::initializer_list<Setting> setting_table();
+
+/// A variable or macro, and the name of libibverbs that decides it.
+struct NameQuestion {
+  std::string variable;
+  std::string name;
+};
+/// Reads VARIABLE=NAME pairs. Throws an Error that starts with `source`.
+std::vector<NameQuestion> parse_name_questions(const Strings& pairs, const std::string& source);
 
 }  // namespace ibdetect

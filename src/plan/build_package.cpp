@@ -1,6 +1,8 @@
 #include "plan/build_package.h"
 
 #include "checks/build/facts.h"
+#include "checks/build/names.h"
+#include "ibdetect/detect.h"
 #include "plan/backend_package.h"
 #include "plan/link_recipe.h"
 #include "support/path.h"
@@ -12,7 +14,10 @@ void plan_libraries(const Examination& seen, PackagePlan& plan) {
   const Report& report = seen.report;
   const std::string link_items = join(cmake_link_items(seen), ";");
   const Verbs verbs = report.verbs.value_or(Verbs{});
-  plan.add_part_results("VERBS", {verbs.version, verbs.include_dir, link_items});
+  const std::string include_dir = or_else(verbs.include_dir, report.headers);
+  plan.add_part_results("VERBS", {verbs.version, include_dir, link_items});
+  plan.chosen = verbs.library.empty() ? include_dir : verbs.library + " with " + include_dir;
+  if (!include_dir.empty()) plan.add_target({"headers", include_dir, ""});
   if (!report.verbs) return;
   plan.add_target({"verbs", verbs.include_dir, link_items});
   for (const auto& [check, part] : report.companions) {
@@ -29,7 +34,6 @@ void plan_components(const PackageQuestion& question, const Report& report, Pack
     if (info_of(check).is_component)
       plan.add_truth(to_string(check) + std::string("_FOUND"), report.passed(check));
   }
-  plan.add_truth(link_component + std::string("_FOUND"), report.passed(Check::build));
   const Strings known = component_names();
   for (const std::string& name : question.list("optional")) {
     const bool names_a_variable =
@@ -51,7 +55,7 @@ void plan_macros(const Report& report, const Project& gloo, const BuildPlan& glo
     plan.macros.push_back(name + (found ? "=1" : "=0"));
     plan.gloo_macros.push_back(name + (in_gloo ? "=1" : "=0"));
   };
-  add(report.enabled, report.enabled);
+  add(report.enabled, report.enabled && report.verbs);
   for (const Check backend : every_backend()) {
     const bool found = report.passed(backend);
     add(found, std::ranges::contains(gloo.backends(), backend)
@@ -62,23 +66,25 @@ void plan_macros(const Report& report, const Project& gloo, const BuildPlan& glo
 
 /// The line names the fix for an error, and any architectures that were assumed.
 void plan_status(const Report& report, PackagePlan& plan) {
-  plan.status.push_back(plan.is_about_transport ? report.reason
-                                                : report.checks.at(Check::build).summary);
+  const bool has_build = report.status(Check::build) != Status::skipped;
+  plan.status.push_back(plan.is_about_transport
+                            ? report.reason
+                            : report.checks.at(has_build ? Check::build : Check::headers).summary);
   const auto& findings = report.findings;
   if (!report.enabled && !findings.empty() && findings[0].severity == Severity::error)
     plan.status.push_back("fix: " + findings[0].fix);
   for (const auto& [check, result] : report.checks) {
     const bool is_companion = info_of(check).companion != nullptr;
-    if (is_companion || report.backends.contains(check)) add_once(plan.status, result.summary);
+    if (is_companion || (check == Check::headers && !report.verbs) ||
+        report.backends.contains(check))
+      add_once(plan.status, result.summary);
   }
 }
 
 PackagePlan::Trouble weigh_trouble(const Examination& seen) {
   using Trouble = PackagePlan::Trouble;
   const Report& report = seen.report;
-  // `link` works in mode on without the user having asked for that, and then gives no source.
-  const bool user_insists = report.mode == Mode::on && !seen.settings.mode_source.empty();
-  if (user_insists && !report.enabled) return Trouble::stops;
+  if (seen.settings.insists() && !report.enabled) return Trouble::stops;
   for (const Check check : seen.settings.require) {
     if (!report.passed(check)) return Trouble::not_found;
   }
@@ -108,6 +114,28 @@ void PackagePlan::add_target(const ImportedTarget& target) {
   target_properties.push_back({target.name + ".definitions", target.definitions});
 }
 
+void plan_names(const std::vector<NameQuestion>& questions, const Examination& seen,
+                PackagePlan& plan) {
+  if (questions.empty()) return;
+  const auto& facts = seen.facts.get<NameFacts>();
+  std::string failure = facts.failure;
+  for (const auto& [check, result] : seen.report.checks) {
+    const bool bears_on_names = rests_on(check, Check::build) || check == Check::headers;
+    if (bears_on_names && result.status == Status::unknown)
+      failure = or_else(failure, result.summary);
+  }
+  if (!failure.empty()) throw Error("the names could not be checked: " + failure);
+  Strings lacking;
+  for (const auto& [variable, name] : questions) {
+    const bool is_provided = facts.provided.contains(name);
+    plan.names.push_back({variable, is_provided ? "1" : ""});
+    if (!is_provided) lacking.push_back(name);
+  }
+  plan.names_status = std::to_string(questions.size() - lacking.size()) + " of " +
+                      count_of(questions.size(), "name") + " found" +
+                      (lacking.empty() ? "" : "; missing: " + name_some(lacking));
+}
+
 Strings macro_names() {
   Strings names = {"IBDETECT_HAVE_IBVERBS"};
   for (const Check backend : every_backend())
@@ -132,12 +160,12 @@ PackagePlan plan_package(const PackageQuestion& question, const Examination& see
   plan.add_result("REASON", with_cmake_switches(printable(report.reason)));
   plan_components(question, report, plan);
   plan_libraries(seen, plan);
+  plan_names(question.names(), seen, plan);
   plan_backends(question, seen, gloos_plan, plan);
 
   // An installed static library may rely on IBDetect::config for libibverbs, whatever the verdict.
-  if (report.enabled ||
-      (report.verbs && std::ranges::contains(question.components(), std::string(link_component))))
-    plan.config_libraries = "IBDetect::verbs";
+  if (report.enabled || (report.verbs && seen.settings.asks_for(Check::link)))
+    plan.config_libraries = report.verbs ? "IBDetect::verbs" : "IBDetect::headers";
   if (report.verbs) {
     const std::string& library = report.verbs->library;
     const std::string& sysroot = seen.facts.compiler.sysroot;
@@ -146,7 +174,7 @@ PackagePlan plan_package(const PackageQuestion& question, const Examination& see
     plan.run_path = report.verbs->run_path;
   }
   plan.snapshots.append_range(seen.settings.target);
-  plan.memory = question.memory(report);
+  plan.memory = question.memory(seen);
   plan.is_about_transport = !seen.settings.build.link_only;
   plan_status(report, plan);
   plan.trouble = weigh_trouble(seen);

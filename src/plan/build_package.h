@@ -36,6 +36,11 @@ struct PackagePlan {
   Strings unmet;  ///< reasons, beside the report's, why the package is not found
   Trouble trouble = Trouble::ignored;
 
+  // For ibdetect_check()
+  Assignments names;  ///< each is 1 or empty
+  std::string names_status;
+  std::string chosen;  ///< the installation, in a few words
+
   // For ibdetect_configure_gloo()
   Assignments gloo_switches;
   Strings gloo_macros;  ///< as `macros`, with the backends as that Gloo is built
@@ -51,6 +56,10 @@ struct PackagePlan {
 
 /// `seen` must have been examined under the question's settings.
 PackagePlan plan_package(const PackageQuestion& question, const Examination& seen);
+
+/// Adds the answers about optional names. Throws an Error if the compiler could not give them.
+void plan_names(const std::vector<NameQuestion>& questions, const Examination& seen,
+                PackagePlan& plan);
 
 /// IBDETECT_HAVE_IBVERBS, and then one for each backend.
 Strings macro_names();

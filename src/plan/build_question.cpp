@@ -60,6 +60,36 @@ void read_search_paths(const PackageQuestion& question, BuildContext& build) {
   }
 }
 
+void read_components(const PackageQuestion& question, Settings& settings) {
+  const Strings asked = question.components();
+  bool names_only_software = false;
+  for (const Check check : every_check) {
+    const std::string name = to_string(check);
+    if (!info_of(check).is_component || !std::ranges::contains(asked, name)) continue;
+    const bool is_required = std::ranges::contains(question.list("required"), name);
+    (is_required || std::ranges::contains(asked, still_required(check)) ? settings.require
+                                                                        : settings.with)
+        .push_back(check);
+    if (info_of(check).wants_no_adapter &&
+        (is_required || std::ranges::contains(question.list("optional"), name)))
+      names_only_software = true;
+  }
+  settings.wants_transport = !names_only_software || std::ranges::contains(asked, transport_mark);
+}
+
+/// The search is the same as in the earlier call, and nothing else is looked at again.
+void ask_only_for_names(const PackageQuestion& question, Settings& settings) {
+  for (const NameQuestion& entry : question.names()) settings.optional_names.push_back(entry.name);
+  const auto is_beside_the_point = [](Check check) {
+    return !rests_on(check, Check::build) && !info_of(check).wants_no_adapter;
+  };
+  std::erase_if(settings.require, is_beside_the_point);
+  std::erase_if(settings.with, is_beside_the_point);
+  if (std::ranges::contains(question.components(), library_mark))
+    settings.with.push_back(Check::link);
+  settings.wants_transport = false;
+}
+
 }  // namespace
 
 Strings component_names() {
@@ -67,7 +97,6 @@ Strings component_names() {
   for (const Check check : every_check) {
     if (info_of(check).is_component) names.emplace_back(to_string(check));
   }
-  names.emplace_back(link_component);
   return names;
 }
 
@@ -94,21 +123,8 @@ Strings PackageQuestion::components() const {
   return names;
 }
 
-bool PackageQuestion::only_links() const {
-  const Strings asked = components();
-  for (const Check check : every_check) {
-    const bool is_about_transport = info_of(check).judge_machine != nullptr ||
-                                    info_of(check).role == CheckInfo::Role::if_requested;
-    if (is_about_transport && std::ranges::contains(asked, std::string(to_string(check))))
-      return false;
-  }
-  const std::string link = link_component;
-  return (std::ranges::contains(list("required"), link) ||
-          std::ranges::contains(list("optional"), link)) &&
-         !std::ranges::contains(asked, std::string(transport_mark));
-}
-
-Strings PackageQuestion::memory(const Report& report) const {
+Strings PackageQuestion::memory(const Examination& seen) const {
+  const Report& report = seen.report;
   Strings names = components();
   // A required companion has a say in which libibverbs is chosen, so it must stay required.
   for (const auto& [check, part] : report.companions) {
@@ -120,7 +136,8 @@ Strings PackageQuestion::memory(const Report& report) const {
     if (backend.found && std::ranges::contains(list("required"), std::string(to_string(check))))
       add_once(names, still_required(check));
   }
-  if (!only_links()) add_once(names, transport_mark);
+  if (!seen.settings.build.link_only) add_once(names, transport_mark);
+  if (report.status(Check::build) != Status::skipped) add_once(names, library_mark);
   return names;
 }
 
@@ -129,16 +146,8 @@ Settings PackageQuestion::settings() const {
   for (const Setting& setting : setting_table()) {
     if (setting.given == Setting::Given::in_cmake) read_setting(*this, setting, settings);
   }
-  for (const Check check : every_check) {
-    const auto is_in = [&](const Strings& names) {
-      return std::ranges::contains(names, std::string(to_string(check))) ||
-             (check == Check::build && std::ranges::contains(names, std::string(link_component)));
-    };
-    if (!info_of(check).is_component || !is_in(components())) continue;
-    const bool required =
-        is_in(list("required")) || std::ranges::contains(components(), still_required(check));
-    (required ? settings.require : settings.with).push_back(check);
-  }
+  read_components(*this, settings);
+  if (!first("names").empty()) ask_only_for_names(*this, settings);
   settings.purpose = Purpose::configure;
   settings.traffic_program = first("traffic_program");
   settings.plan_variables = gloo_project().variables();
@@ -152,7 +161,7 @@ Settings PackageQuestion::settings() const {
     build.compiler_flags.append_range(list("flag_list"));
   }
   build.is_cmake = true;
-  build.link_only = only_links();
+  build.link_only = settings.wants_no_adapter();
   build.cross_compiling = parse_switch(first("CMAKE_CROSSCOMPILING")).value_or(false);
   if (!build.link_only) build.use_ibverbs = users_use_ibverbs(*this);
   build.proof_dir = first("proof_dir");

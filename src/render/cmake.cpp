@@ -63,6 +63,10 @@ std::string render_cmake(const Report& report, const PackagePlan& plan) {
   script.set_prose("unmet", with_trouble(plan.unmet, PackagePlan::Trouble::not_found));
   script.set_prose("fatal", with_trouble({}, PackagePlan::Trouble::stops));
 
+  script.set_group("names", plan.names);
+  script.set_prose("names_status", {plan.names_status});
+  script.set("chosen", plan.chosen);
+
   script.set_group("gloo", plan.gloo_switches);
   script.set_list("gloo_macros", plan.gloo_macros);
   script.set_prose("gloo_remarks", plan.gloo_remarks, "; ");

@@ -96,6 +96,7 @@ std::string render_json(const Report& report) {
     if (!verbs->link_options.empty()) recipe["link_options"] = verbs->link_options;
     if (!verbs->run_path.empty()) recipe["run_path"] = verbs->run_path;
   }
+  if (!report.headers.empty()) document["headers"] = report.headers;
   for (const auto& [check, part] : report.companions)
     document["companions"][to_string(check)] = part_json(part);
   document["devices"] = array_of(report.devices, device_json);

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "ibdetect/report.h"
+#include "plan/build_files.h"
 #include "plan/build_package.h"
 #include "plan/build_plan.h"
 #include "support/text.h"
@@ -21,6 +22,8 @@ std::string render_junit(const Report& report);
 std::string render_github(const Report& report);
 std::string render_cmake(const Report& report, const PackagePlan& plan);
 std::string render_flags(const BuildPlan& plan);
+std::string render_config_header(const FilesPlan& plan);
+std::string render_pkg_config(const FilesPlan& plan);
 
 // Wording that the formats share. All of it is printable.
 

@@ -7,6 +7,7 @@ namespace ibdetect {
 namespace {
 
 bool enables(const Report& report, Check check) {
+  if (info_of(check).wants_no_adapter) return report.status(Check::build) == Status::skipped;
   const CheckInfo::Role role = info_of(check).role;
   return role == CheckInfo::Role::in_auto_mode ? report.mode == Mode::automatic
                                                : role != CheckInfo::Role::never;

@@ -8,7 +8,8 @@ namespace ibdetect {
 namespace {
 
 // Every test is compiled as C, which a C++ driver does in half the time that it needs for C++.
-// Flags that choose a dialect, warn, or force in a header may be for C++ alone.
+// Flags that choose a dialect, warn, or force in a header may be for C++ alone, and those
+// that shape the diagnostics would keep us from reading them.
 Strings without_language_flags(const Strings& words) {
   Strings kept;
   for (std::size_t i = 0; i < words.size(); ++i) {
@@ -17,7 +18,8 @@ Strings without_language_flags(const Strings& words) {
     if (word == "-include") {
       ++i;
     } else if (!warns && !word.starts_with("-std=") && !word.starts_with("--std=") &&
-               word != "-ansi") {
+               word != "-ansi" && !word.starts_with("-fdiagnostics-") &&
+               !word.starts_with("-fmax-errors")) {
       kept.push_back(word);
     }
   }
@@ -193,6 +195,7 @@ void describe_compiler(Host& host, Compiler& compiler) {
   for (std::string_view rest = steps; !rest.empty();) {
     const std::string_view line = next_line(rest);
     if (line.starts_with("Target: ")) compiler.arch = arch_name(line.substr(8));
+    if (line.contains("clang version")) compiler.is_clang = true;
   }
   if (compiler.arch == "x86_64" && std::ranges::contains(compiler.command, "-m32"))
     compiler.arch = "i386";

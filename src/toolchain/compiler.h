@@ -11,8 +11,9 @@ struct Compiler {
   std::string arch;
   std::string sysroot;
   Strings library_dirs;
-  Strings multiarch;    ///< such as x86_64-linux-gnu
-  bool is_gcc = false;  ///< By its name. gcc is a tenth faster with -pipe, which nvc refuses.
+  Strings multiarch;      ///< such as x86_64-linux-gnu
+  bool is_gcc = false;    ///< By its name. gcc is a tenth faster with -pipe, which nvc refuses.
+  bool is_clang = false;  ///< known once it is described
   /// Set for a compiler that is given C++, and not C. It tells its commands from another
   /// compiler's.
   std::string cxx_role;

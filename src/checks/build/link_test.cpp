@@ -109,19 +109,11 @@ Strings search_for_dependencies_in(const std::string& dir) {
   return {"-Xlinker", "-rpath-link", "-Xlinker", dir};
 }
 
-Trial link_with(const Compiler& compiler, const Candidate& candidate, const std::string& purpose,
-                const std::string& source, Strings libraries) {
-  Strings before = own_switches(compiler);
-  libraries.push_back(candidate.library);
-  const std::string key = purpose + " " + join(libraries, " ") + " with " + candidate.include_dir;
-  libraries.append_range(candidate.further_libraries);
-  libraries.append_range(candidate.link_options);
-  if (!is_archive(candidate.library))
-    libraries.append_range(search_for_dependencies_in(parent_of(candidate.library)));
-  // CMake never passes /usr/include, so a build works only if the compiler looks there itself.
-  if (candidate.include_dir != "/usr/include")
-    before.append_range(Strings{"-I", candidate.include_dir});
-  return as_trial(compiler, compile_command(compiler, key, before, source, libraries));
+/// CMake never passes /usr/include, so a build works only if the compiler looks there itself.
+Strings switches_for_headers(const Compiler& compiler, const std::string& include_dir) {
+  Strings switches = own_switches(compiler);
+  if (include_dir != "/usr/include") switches.append_range(Strings{"-I", include_dir});
+  return switches;
 }
 
 /// The driver's steps name such a linker, unless it has been put in the place of `ld`.
@@ -175,6 +167,24 @@ void check_dependencies(Survey& survey, Candidate& library) {
   library.detail = said.cause();
 }
 
+std::string include_lines(const Strings& headers) {
+  std::string lines;
+  for (const std::string& header : headers) lines += "#include <" + header + ">\n";
+  return lines;
+}
+
+Trial link_trial_of(const Compiler& compiler, const Candidate& candidate,
+                    const std::string& purpose, const std::string& source, Strings libraries) {
+  const Strings before = switches_for_headers(compiler, candidate.include_dir);
+  libraries.push_back(candidate.library);
+  const std::string key = purpose + " " + join(libraries, " ") + " with " + candidate.include_dir;
+  libraries.append_range(candidate.further_libraries);
+  libraries.append_range(candidate.link_options);
+  if (!is_archive(candidate.library))
+    libraries.append_range(search_for_dependencies_in(parent_of(candidate.library)));
+  return as_trial(compiler, compile_command(compiler, key, before, source, libraries));
+}
+
 Trial link_trial(const Compiler& compiler, const Candidate& candidate) {
   std::string source = gloo_calls;
   // The linker's option asks for this symbol too, but does not mind if there is none.
@@ -182,16 +192,16 @@ Trial link_trial(const Compiler& compiler, const Candidate& candidate) {
     source += replace_all("extern const char NAME[];\nconst char *providers = NAME;\n", "NAME",
                           all_providers);
   }
-  return link_with(compiler, candidate, "link", source, {});
+  return link_trial_of(compiler, candidate, "link", source, {});
 }
 
-Trial further_link_trial(const Compiler& compiler, const Candidate& candidate,
-                         const std::string& purpose, const Strings& headers,
-                         const std::string& statements, const Strings& libraries) {
-  std::string source;
-  for (const std::string& header : headers) source += "#include <" + header + ">\n";
-  source += "static volatile long used;\nint main(void) {\n" + statements + "return 0;\n}\n";
-  return link_with(compiler, candidate, purpose, source, libraries);
+Trial syntax_trial_of(const Compiler& compiler, const std::string& include_dir,
+                      const std::string& source) {
+  Strings before = switches_for_headers(compiler, include_dir);
+  before.emplace_back("-fsyntax-only");
+  if (compiler.is_clang) before.emplace_back("-ferror-limit=0");
+  return as_trial(compiler,
+                  compile_command(compiler, "headers " + include_dir, before, source, {}));
 }
 
 Candidate inspect_library(Host& host, Source source, const std::string& path) {

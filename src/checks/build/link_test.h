@@ -10,11 +10,13 @@ inline constexpr const char* verbs_header = "infiniband/verbs.h";
 
 Trial link_trial(const Compiler& compiler, const Candidate& candidate);
 
-/// Builds a program that includes `headers`, runs `statements`, and links `libraries` before the
-/// candidate's own. A statement may assign to `used`, which keeps the linker from dropping a name.
-Trial further_link_trial(const Compiler& compiler, const Candidate& candidate,
-                         const std::string& purpose, const Strings& headers,
-                         const std::string& statements, const Strings& libraries);
+/// Builds `source` with the candidate's headers, and links `libraries` before the candidate's own.
+Trial link_trial_of(const Compiler& compiler, const Candidate& candidate,
+                    const std::string& purpose, const std::string& source, Strings libraries);
+/// Compiles `source` with those headers, and makes nothing of it.
+Trial syntax_trial_of(const Compiler& compiler, const std::string& include_dir,
+                      const std::string& source);
+std::string include_lines(const Strings& headers);
 
 /// Rejects a file that a compiler would hang on, or would link into a program that cannot work.
 /// Any other file is `not_judged`.

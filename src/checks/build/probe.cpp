@@ -1,7 +1,18 @@
 #include "checks/build/build.h"
+#include "checks/build/names.h"
 #include "checks/build/search.h"
 
 namespace ibdetect {
+namespace {
+
+void probe_build(Survey& survey) {
+  const auto& facts = survey.facts.edit<BuildFacts>() = verbs_search(survey).finish();
+  if (facts.verbs)
+    probe_optional_names(survey,
+                         {.verbs = facts.candidates.back(), .companions = facts.companions});
+}
+
+}  // namespace
 
 constinit const CheckInfo build_check = {
     .passes_when = "a program that makes Gloo's verbs calls compiles and links",
@@ -13,13 +24,13 @@ constinit const CheckInfo build_check = {
         [](const Settings& settings) {
           return settings.purpose != Purpose::check || settings.peers.empty();
         },
+    .validate = check_owners_of_names,
     .start =
         [](Survey& survey) {
           verbs_search(survey).start_link();
           verbs_search(survey).start_pkg_config();
         },
-    .probe =
-        [](Survey& survey) { survey.facts.edit<BuildFacts>() = verbs_search(survey).finish(); },
+    .probe = probe_build,
     .judge = judge_build,
     .describe = describe_build,
 };

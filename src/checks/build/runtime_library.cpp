@@ -5,6 +5,21 @@
 #include "toolchain/elf.h"
 
 namespace ibdetect {
+namespace {
+
+/// A missing number counts as 0, so that 44 and 44.0 are the same release.
+bool is_older_release(const std::string& release, const std::string& minimum) {
+  const Strings numbers = split(release, ".");
+  const Strings least = split(minimum, ".");
+  for (std::size_t i = 0; i < least.size(); ++i) {
+    const std::uint64_t number = i < numbers.size() ? leading_number(numbers[i]).value_or(0) : 0;
+    const std::uint64_t wanted = leading_number(least[i]).value_or(UINT64_MAX);
+    if (number != wanted) return number < wanted;
+  }
+  return false;
+}
+
+}  // namespace
 
 LibraryVersion library_version(Host& host, const std::string& library) {
   std::string version = first_version(name_of(host.real_path(library)));
@@ -16,6 +31,14 @@ LibraryVersion library_version(Host& host, const std::string& library) {
   if (numbers.size() < 3 || numbers[2] == "0") return {};
   return {join(Strings(numbers.begin() + 2, numbers.end()), "."),
           leading_int(numbers[1]).value_or(0)};
+}
+
+void check_release(Host& host, const Settings& settings, Candidate& candidate) {
+  if (settings.verbs_min_version.empty()) return;
+  const std::string release = library_version(host, candidate.library).release;
+  if (!release.empty() && !is_older_release(release, settings.verbs_min_version)) return;
+  candidate.fate = Candidate::Fate::too_old;
+  candidate.detail = release;
 }
 
 std::string private_library_dir(const Compiler& compiler, const std::string& library) {

@@ -22,6 +22,8 @@ struct LibraryVersion {
 
 /// From the file's name (libibverbs.so.1.14.44.0 is node 14 of release 44.0), else its .pc file.
 LibraryVersion library_version(Host& host, const std::string& library);
+/// Sets the fate `too_old` unless the release is known to reach --verbs-min-version.
+void check_release(Host& host, const Settings& settings, Candidate& candidate);
 
 /// The library's directory, if a program needs an RPATH to find it; else an empty string.
 std::string private_library_dir(const Compiler& compiler, const std::string& library);

@@ -2,7 +2,7 @@
 
 #include "checks/build/archives.h"
 #include "checks/build/link_test.h"
-#include "checks/build/minimums.h"
+#include "checks/build/names.h"
 #include "checks/build/replacement.h"
 #include "checks/build/runtime_library.h"
 #include "checks/companions/search.h"
@@ -186,23 +186,23 @@ Candidate VerbsSearch::test_pair(Candidate candidate, const std::string& include
     candidate.fate = Fate::unsafe_path;
   } else if (!compiler_.command.empty()) {
     start_tests(candidate);
-    const Process* run = &survey_.trials.run(link_trial(compiler_, candidate));
-    read_link_result(host_, compiler_, *run, candidate);
+    const Process& run = survey_.trials.run(link_trial(compiler_, candidate));
+    read_link_result(host_, compiler_, run, candidate);
+    if (candidate.fate == Fate::not_judged) note_obstacle(run, facts);
     if (candidate.fate == Fate::chosen) check_dependencies(survey_, candidate);
     if (candidate.fate == Fate::chosen) check_release(host_, settings_, candidate);
-    if (candidate.fate == Fate::chosen && !settings_.verbs_symbols.empty()) {
-      run = &survey_.trials.run(symbols_trial(host_, settings_, compiler_, candidate));
-      read_symbols_result(*run, candidate);
-    }
-    if (candidate.fate == Fate::not_judged) note_obstacle(*run, facts);
+    if (candidate.fate != Fate::chosen) return candidate;
+    Installation whole{.verbs = candidate, .companions = test_companions(survey_, candidate)};
+    if (const auto failed = check_required_names(survey_, whole)) note_obstacle(*failed, facts);
+    if (whole.verbs.fate == Fate::chosen) facts.companions = std::move(whole.companions);
+    return whole.verbs;
   }
   return candidate;
 }
 
 void VerbsSearch::start_tests(const Candidate& pair) {
   survey_.trials.start(link_trial(compiler_, pair));
-  if (!settings_.verbs_symbols.empty())
-    survey_.trials.start(symbols_trial(host_, settings_, compiler_, pair));
+  if (compiler_.described) start_required_names(survey_, pair);
   start_companions(survey_, pair);
 }
 
@@ -224,7 +224,6 @@ void VerbsSearch::test_library(const Candidate& library, BuildFacts& facts) {
       if (!is_archive(pair.library) && !compiler_.cross)
         facts.verbs->run_path = private_library_dir(compiler_, pair.library);
       facts.symbol_node = version.symbol_node;
-      facts.companions = test_companions(survey_, pair);
     }
     if (facts.verbs || pair.fate == Fate::not_judged || pair.fate == Fate::too_old) return;
     // Where another verbs.h hides this one, every build gets that one, so it is next.
@@ -280,6 +279,34 @@ BuildFacts VerbsSearch::finish() {
   }
   if (!complete_ || !evidence.is_complete()) facts.obstacle = BuildFacts::Obstacle::no_evidence;
   return facts;
+}
+
+std::vector<Candidate> VerbsSearch::header_candidates() {
+  std::vector<Candidate> found;
+  // The library need not exist. If it does, it says which release the headers are.
+  const auto add = [&](Source source, const std::string& dir, const std::string& library) {
+    if (!std::ranges::contains(found, dir, &Candidate::include_dir))
+      found.push_back({source, library, dir, Fate::not_judged, {}});
+  };
+  for (const bool is_default : {false, true}) {
+    for (Candidate place : candidates_) {
+      if ((place.source >= Source::pkg_config) != is_default || place.fate == Fate::outside_sysroot)
+        continue;
+      if (!place.is_library()) place.library = join_path(place.library, "libibverbs.so");
+      const std::string dir = own_header_dir(place);
+      if (dir.empty()) continue;
+      const auto known = std::ranges::find(found, dir, &Candidate::include_dir);
+      if (known != found.end() && !host_.exists(known->library)) known->library = place.library;
+      add(place.source, dir, place.library);
+    }
+    const Strings dirs =
+        is_default ? other_header_dirs({}, found.empty()) : named_include_dirs(host_, settings_);
+    for (const std::string& dir : dirs) {
+      if (settings_.verbs_root.empty() && !is_outside_sysroot(compiler_, dir) && has_header(dir))
+        add(Source::compiler, dir, join_path(parent_of(dir), "lib/libibverbs.so"));
+    }
+  }
+  return found;
 }
 
 std::string VerbsSearch::first_library() const {

@@ -40,6 +40,8 @@ class VerbsSearch {
   /// Links candidates in order until one passes and has every required companion. If none has
   /// them, the first that passes is chosen.
   BuildFacts finish();
+  /// Each folder that has verbs.h, in the order of the search, whether or not a library is there.
+  std::vector<Candidate> header_candidates();
   /// The given ibv_devinfo, else the chosen prefix's own, else the one on PATH.
   Tool tool(const BuildFacts& facts);
 

@@ -96,6 +96,7 @@ constexpr CheckInfo companion_check(const CompanionInfo& info) noexcept {
 constexpr CompanionInfo rdmacm_info = {.library = "librdmacm",
                                        .header = "rdma/rdma_cma.h",
                                        .function = "rdma_create_event_channel",
+                                       .prefixes = "rdma_",
                                        .debian = "librdmacm-dev librdmacm1",
                                        .redhat = "librdmacm",
                                        .suse = "librdmacm1"};
@@ -104,6 +105,7 @@ constinit const CheckInfo rdmacm_check = companion_check<Check::rdmacm>(rdmacm_i
 constexpr CompanionInfo mlx5_info = {.library = "libmlx5",
                                      .header = "infiniband/mlx5dv.h",
                                      .function = "mlx5dv_query_device",
+                                     .prefixes = "mlx5dv_ mlx5_",
                                      .debian = "ibverbs-providers",
                                      .redhat = "libibverbs",
                                      .suse = "libmlx5-1"};
@@ -112,9 +114,19 @@ constinit const CheckInfo mlx5_check = companion_check<Check::mlx5>(mlx5_info);
 constexpr CompanionInfo efa_info = {.library = "libefa",
                                     .header = "infiniband/efadv.h",
                                     .function = "efadv_create_driver_qp",
+                                    .prefixes = "efadv_",
                                     .debian = "ibverbs-providers",
                                     .redhat = "libibverbs",
                                     .suse = "libefa1"};
 constinit const CheckInfo efa_check = companion_check<Check::efa>(efa_info);
+
+constexpr CompanionInfo umad_info = {.library = "libibumad",
+                                     .header = "infiniband/umad.h",
+                                     .function = "umad_init",
+                                     .prefixes = "umad_ ib_user_mad",
+                                     .debian = "libibumad-dev libibumad3",
+                                     .redhat = "libibumad",
+                                     .suse = "libibumad3"};
+constinit const CheckInfo umad_check = companion_check<Check::umad>(umad_info);
 
 }  // namespace ibdetect

@@ -40,12 +40,9 @@ Companions find_companions(const Survey& survey, const Candidate& verbs) {
   Host& host = survey.host;
   const Settings& settings = survey.settings;
   Companions all;
-  const auto is_companion = [](Check check) { return info_of(check).companion != nullptr; };
-  if (!std::ranges::any_of(settings.require, is_companion) &&
-      !std::ranges::any_of(settings.with, is_companion))
-    return all;
+  if (!asks_for_a_companion(settings)) return all;
   for (const Check check : every_check) {
-    if (!is_companion(check)) continue;
+    if (info_of(check).companion == nullptr) continue;
     const EvidenceScope evidence(host);
     Candidate found = find_companion(host, survey.facts.compiler, verbs, *info_of(check).companion);
     if (settings.build.is_cmake && !cmake_can_carry(found.library)) found.fate = Fate::unsafe_path;
@@ -67,10 +64,19 @@ std::optional<Trial> companions_trial(const Compiler& compiler, const Candidate&
     statements += std::string("used = (long)") + info_of(check).companion->function + ";\n";
   }
   if (libraries.empty()) return std::nullopt;
-  return further_link_trial(compiler, verbs, "link", headers, statements, libraries);
+  return link_trial_of(compiler, verbs, "link",
+                       include_lines(headers) + "static volatile long used;\nint main(void) {\n" +
+                           statements + "return 0;\n}\n",
+                       libraries);
 }
 
 }  // namespace
+
+bool asks_for_a_companion(const Settings& settings) {
+  return std::ranges::any_of(every_check, [&](Check check) {
+    return info_of(check).companion != nullptr && settings.asks_for(check);
+  });
+}
 
 void start_companions(Survey& survey, const Candidate& verbs) {
   const Companions all = find_companions(survey, verbs);

@@ -1,0 +1,3 @@
+bin_PROGRAMS = app
+AM_CPPFLAGS = $(VERBS_CFLAGS)
+app_LDADD = $(VERBS_LIBS)

@@ -1,0 +1,66 @@
+"""The recipes in examples/ for Make, Meson, autotools and setup.py, as they stand."""
+
+import shutil
+
+import pytest
+
+from adopter import flat, loaded_verbs
+from downloads import need
+from sandbox import SOURCE_DIR
+
+PYTHON = "/usr/bin/python3"
+
+
+class Example:
+    def __init__(self, box, tool):
+        self.box = box
+        self.tool = tool
+        self.folder = shutil.copytree(SOURCE_DIR / "examples" / tool, box.root / "the example")
+
+    def call(self, script, **env):
+        return self.box.call("sh", "-ec", f'cd "$0"; {script}', self.folder, **env)
+
+    def try_build(self, **env):
+        """Builds it, or builds it again."""
+        return self.call({
+            "make": "make",
+            "meson": "meson setup $(test ! -e build/build.ninja || echo --reconfigure) build; "
+                     "ninja -C build; cp build/app .",
+            "autotools": "test -e configure || autoreconf -i; ./configure; make",
+            "setuptools": f"{PYTHON} setup.py build_ext --inplace",
+        }[self.tool], **env)
+
+    def output(self, **env):
+        result = self.try_build(**env)
+        assert result.returncode == 0, flat(result)
+        is_module = self.tool == "setuptools"
+        return self.call(f"{PYTHON} -c 'import app; print(app.transport())'" if is_module
+                         else "./app").stdout
+
+    def products(self):
+        return [*self.folder.glob("app"), *self.folder.glob("app.*.so")]
+
+
+@pytest.fixture(params=["make", "meson", "autotools", "setuptools"])
+def example(request, box):
+    need("autoreconf", "autoconf")
+    need("meson", "meson")
+    return Example(box, request.param)
+
+
+def test_program_follows_the_machine_and_the_installation(box, example):
+    result = example.try_build(IBDETECT_MODE="on", IBDETECT_VERBS_ROOT=box.root / "tmp")
+    assert result.returncode != 0 and "libibverbs was not found" in flat(result)
+    assert not example.products()
+
+    box.devinfo()
+    assert example.output() == "ibverbs: success, with dma-buf\n"
+    box.no_device()
+    assert example.output() == "tcp\n"
+
+    box.devinfo()
+    verbs = box.verbs("rdma core's  prefix")
+    header = verbs / "include/infiniband/verbs.h"
+    header.write_text(header.read_text().replace("ibv_reg_dmabuf_mr", "ibv_renamed"))
+    assert example.output(IBDETECT_VERBS_ROOT=verbs) == "ibverbs: success, without dma-buf\n"
+    assert loaded_verbs(box, example.products()[0]).parent == verbs / "lib"

@@ -1,0 +1,152 @@
+"""`ib-detect configure`, the optional names, and the checks `link`, `headers` and `umad`."""
+
+import re
+import shutil
+
+import pytest
+
+from sandbox import SYSTEM_LIBRARY, codes
+
+NAMES = {
+    "ibv_query_ece": True, "ibv_post_send": True, "ibv_reg_mr": True, "IBV_QPT_RC": True,
+    "ibv_ece": True, "ibv_gid": True, "ibv_qp_type": True, "ibv_port_attr.active_mtu": True,
+    "ibv_send_wr.wr.atomic.swap": True, "ibv_gid.global.subnet_prefix": True,
+    "ibv_flow_action_esp_encap.val_ptr": True, "RDMA_DRIVER_MLX5": True,
+    "mlx5dv_query_device": True, "mlx5dv_context.flags": True, "umad_init": True,
+    "ib_user_mad_t": True, "ib_user_mad_t.length": True,
+    "ibv_none": False, "ibv_port_attr.none": False, "ibv_none.state": False, "ibv_qp_type.x": False,
+    "ibv_send_wr.wr.none.swap": False, "ibv_query_ece.x": False, "mlx5dv_none": False,
+    "_compat_ibv_port_attr": False,  # declared, and never defined
+    "struct": False, "while": False, "sizeof": False, "ibv_port_attr.int": False, "used": False,
+}
+
+
+def configure(box, *arguments, **env):
+    return box.run("configure", "-o", "out", *arguments, **env)
+
+
+def defined(box):
+    text = (box.root / "out/ibdetect_config.h").read_text()
+    return dict(re.findall(r"^#define (\w+) (\d)$", text, re.MULTILINE))
+
+
+def answers(box, names, *arguments, **env):
+    result = configure(box, *arguments, *(f"N{at}={name}" for at, name in enumerate(names)), **env)
+    assert result.returncode == 0, result.stderr
+    return {name: f"N{at}" in defined(box) for at, name in enumerate(names)}
+
+
+def flags(box, kind):
+    return box.check("pkg-config", kind, "ibdetect-verbs", PKG_CONFIG_PATH="out").split()
+
+
+@pytest.mark.parametrize("compiler", ["cc -Werror -Wall -fmax-errors=1", "clang++-22 -Werror"])
+def test_each_kind_of_name(box, compiler):
+    assert answers(box, NAMES, "--require=link,mlx5,umad", CC=compiler) == NAMES
+
+
+def test_a_compiler_that_stops_at_its_first_errors_hides_no_name(box):
+    names = {name: NAMES[name] for name in ("ibv_ece", "ibv_gid", "ibv_none", "ibv_post_send")}
+    wrapper = box.script("impatient", 'exec cc "$@" -fmax-errors=2')
+    assert answers(box, names, "--require=link", CC=wrapper) == names
+
+
+@pytest.mark.parametrize("linker", ["bfd", "gold", "lld"])
+def test_a_name_must_link_unless_only_the_headers_are_asked_for(box, linker):
+    prefix = box.verbs("p")
+    header = prefix / "include/infiniband/verbs.h"
+    header.write_text(header.read_text() + """
+        int ibv_newer(void);
+        static inline int ibv_inner(void) { return ibv_newer(); }
+        static inline int ibv_outer(void) { return ibv_inner(); }""")
+    names = ["ibv_newer", "ibv_outer", "ibv_post_send", "ibv_query_ece"]
+    env = {"IBDETECT_VERBS_ROOT": prefix, "CC": f"/usr/bin/gcc -fuse-ld={linker}"}
+    assert [*answers(box, names, "--require=link", **env).values()] == [False, False, True, True]
+    assert all(answers(box, names, "--require=headers", **env).values())
+
+
+@pytest.mark.parametrize("failure", ["kill -9 $$", "echo 'cc: fatal error: no licence' >&2; exit 1",
+                                     "echo 'cc1: out of memory allocating 8 bytes' >&2; exit 1"])
+@pytest.mark.parametrize("round_marked_by", ["enum {", "_used = (long)"])
+def test_a_compiler_that_fails_is_an_error(box, failure, round_marked_by):
+    wrapper = box.script("flaky", f"""if grep -qsF '{round_marked_by}' "$TMPDIR/source"; then
+        {failure}; fi; exec cc "$@" """)
+    result = configure(box, "--require=link", "A=ibv_query_ece", "B=ibv_none", CC=wrapper)
+    assert result.returncode == 2 and "could not be checked: the compiler failed" in result.stderr
+    assert not (box.root / "out/ibdetect_config.h").exists()
+
+
+@pytest.mark.parametrize("arguments, cause", [
+    ("ibv_ece", "VARIABLE=NAME"), ("1A=ibv_ece", "VARIABLE=NAME"), ("A=", "a C name"),
+    ("A=ibv_ece.", "a C name"), ("A=f()", "a C name"), ("A=a..b", "a C name"),
+    ("A=ibv_ece A=ibv_gid", "for both"), ("A=mlx5dv_query_device", "Add mlx5"),
+    ("--with=mlx5 A=RDMA_PS_TCP", "Add rdmacm"), ("--verbs-symbols=efadv_query_device", "Add efa"),
+    (" ".join(["A=b"] * 2001), "at most 2,000")], ids=lambda text: text[:20])
+def test_a_bad_name_is_refused(box, arguments, cause):
+    result = configure(box, *arguments.split())
+    assert result.returncode == 2 and cause in result.stderr
+
+
+def test_required_names_take_members_and_companions(box):
+    asked = ["--require=link,mlx5", "--verbs-symbols=ibv_port_attr.lid,mlx5dv_context.flags"]
+    assert box.report(*asked)["outcome"] == "pass"
+    report = box.report(*asked, "--verbs-symbols=ibv_port_attr.none")
+    assert "does not provide ibv_port_attr.none" in report["reason"]
+    for options in ([], ["--redact"]):
+        box.run("snapshot", "-o", "node.json", *options, *asked)
+        assert box.report("--replay=node.json", "--require=link")["outcome"] == "pass"
+
+
+def test_the_files_follow_the_verdict_and_are_rewritten_only_on_a_change(box):
+    box.devinfo()
+    assert answers(box, ["ibv_ece"], "--with=rdmacm") == {"ibv_ece": True}
+    assert flags(box, "--libs") == [str(SYSTEM_LIBRARY.with_name("librdmacm.so")),
+                                    str(SYSTEM_LIBRARY)]
+    assert flags(box, "--variable=N0") == ["1"]
+    files = [box.root / "out" / name for name in ("ibdetect_config.h", "ibdetect-verbs.pc")]
+    stamps = [file.stat().st_ctime_ns for file in files]
+    answers(box, ["ibv_ece"], "--with=rdmacm")
+    assert [file.stat().st_ctime_ns for file in files] == stamps
+
+    box.no_device()
+    assert answers(box, ["ibv_ece"], "--with=rdmacm") == {"ibv_ece": False}
+    assert defined(box)["IBDETECT_HAVE_IBVERBS"] == "0"
+    assert flags(box, "--libs") == [] and flags(box, "--cflags") == [f"-I{box.root}/out"]
+
+
+def test_link_needs_no_adapter_and_may_be_optional(box):
+    box.devinfo(then='touch "$0.ran"')
+    report = box.report("--require=link", USE_GLOO_IBVERBS="0")
+    assert (report["outcome"], report["checks"]["device"]) == ("pass", "skipped")
+    assert not (box.root / "ibv_devinfo.ran").exists()
+    box.no_device()
+    assert box.report("--require=link,device")["outcome"] == "fail"
+
+    nowhere = f"--verbs-root={box.root}/tmp"
+    assert configure(box, "--require=link", nowhere).returncode == 1
+    assert answers(box, ["ibv_ece"], "--with=link", nowhere) == {"ibv_ece": False}
+
+
+def test_headers_need_no_library(box):
+    prefix = box.verbs("p")
+    shutil.rmtree(prefix / "lib")
+    assert answers(box, ["ibv_query_ece"], "--require=headers", CMAKE_PREFIX_PATH=prefix) == {
+        "ibv_query_ece": True}
+    assert flags(box, "--cflags")[1:] == [f"-I{prefix}/include"] and flags(box, "--libs") == []
+    assert defined(box)["IBDETECT_HAVE_IBVERBS"] == "1"
+    # With a library, the headers are that library's.
+    assert box.report("--require=headers,link", CMAKE_PREFIX_PATH=prefix)["headers"] == (
+        "/usr/include")
+
+    box.write(prefix / "include/infiniband/verbs_api.h", "#error broken\n")
+    report = box.report("--require=headers", CMAKE_PREFIX_PATH=prefix)
+    assert (report["headers"], codes(report)) == ("/usr/include", ["header-unusable"])
+    assert box.report("--require=headers", "--verbs-root", prefix)["outcome"] == "fail"
+    assert codes(box.report("--require=headers", "--verbs-root=tmp")) == ["header-missing"]
+    assert box.report("--require=headers", "--verbs-min-version=9999")["outcome"] == "fail"
+    assert box.report("--require=headers", CC="false")["outcome"] == "unknown"
+
+
+def test_a_path_that_a_shell_would_expand_is_refused(box):
+    result = configure(box, "--require=link", "--verbs-root", box.verbs("a$HOME"))
+    assert result.returncode == 2 and "pkg-config cannot" in result.stderr
