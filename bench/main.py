@@ -2,7 +2,7 @@
 
 A row's jobs take turns, so a change in the machine's speed falls on both sides. Times are medians
 of the wall clock. CPU time counts child processes and threads; peak memory is that of our own
-process alone. Every run's exit status and output are checked. It needs CMake 3.23, a C and a C++
+process alone. Every run's exit status and output are checked. It needs CMake, autoconf, a C and a C++
 compiler, pkg-config, libibverbs with ibv_devinfo, jq, and 1 GB in TMPDIR. One baseline needs nvcc.
 """
 
@@ -15,6 +15,7 @@ from pathlib import Path
 import cmake_routes
 import commands
 import jobs
+import names
 import snapshots
 import table
 from measure import Trial, measure
@@ -28,6 +29,8 @@ GROUPS: dict[str, Callable[[Workspace], Iterator[Trial]]] = {
     "snapshots": snapshots.one_machine,
     "compare": snapshots.clusters,
     "package": cmake_routes.package,
+    "names": names.in_cmake,
+    "autoconf": names.in_autoconf,
     "python": cmake_routes.python_module,
     "backends": cmake_routes.backends,
     "subdirectory": cmake_routes.subdirectory,

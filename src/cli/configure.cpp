@@ -42,7 +42,7 @@ int run_configure(Invocation call) {
 
   const Examination seen = examine_node(settings);
   remark(explain_trouble(seen.report));
-  if (!seen.report.requirements_met) return exit_status_of(seen.report.outcome);
+  if (!seen.report.requirements_met) return exit_no;
   PackagePlan package = plan_package({}, seen);
   plan_names(names, seen, package);
   const FilesPlan files = plan_files(package, seen, folder);
