@@ -5,11 +5,18 @@ namespace {
 
 constexpr const char* do_not_edit = "Written by ib-detect configure. Do not edit.";
 
+/// pkgconf does not quote a space in a bare path, or in a flag that starts with -Wl.
+std::string quotable(const std::string& word) {
+  if (!word.contains(' ') || word.starts_with("-I")) return word;
+  return "--for-linker=" +
+         (word.starts_with("-Wl,") ? replace_all(word.substr(4), ",", "=") : word);
+}
+
 std::string pkg_config_words(const Strings& words) {
   std::string text;
   for (const std::string& word : words) {
     text += ' ';
-    for (const char c : word) {
+    for (const char c : quotable(word)) {
       if (std::string_view(" \t\"'\\#").contains(c)) text += '\\';
       text += c;
     }

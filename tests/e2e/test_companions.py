@@ -161,7 +161,6 @@ def test_every_kind_of_name_is_a_symbol(box, compiler):
     with (prefix / "include/infiniband/verbs.h").open("a") as header:
         header.write("int ibv_new(void);\nstatic inline int ibv_wrap(void) { return ibv_new(); }\n"
                      "struct ibv_declared;\n")
-    for name, missing in [("ibv_new", "ibv_new"), ("ibv_wrap", "ibv_new"),
-                          ("ibv_declared", "ibv_declared")]:
+    for name in ("ibv_new", "ibv_wrap", "ibv_declared"):
         report = box.report("--verbs-symbols", name, "--verbs-root", prefix, CC=compiler)
-        assert finding(report, "symbol-missing")["message"].endswith(f"provide {missing}")
+        assert finding(report, "symbol-missing")["message"].endswith(f"provide {name}")
