@@ -1,11 +1,12 @@
 """`ib-detect configure`, the optional names, and the checks `link`, `headers` and `umad`."""
 
+import json
 import re
 import shutil
 
 import pytest
 
-from sandbox import SYSTEM_LIBRARY, codes
+from sandbox import MACHINES, SYSTEM_LIBRARY, codes
 
 NAMES = {
     "ibv_query_ece": True, "ibv_post_send": True, "ibv_reg_mr": True, "IBV_QPT_RC": True,
@@ -150,3 +151,15 @@ def test_headers_need_no_library(box):
 def test_a_path_that_a_shell_would_expand_is_refused(box):
     result = configure(box, "--require=link", "--verbs-root", box.verbs("a$HOME"))
     assert result.returncode == 2 and "pkg-config cannot" in result.stderr
+
+
+@pytest.mark.parametrize("code, errors, ending", [
+    (0, [], "rxe0"),
+    (1, ["required-symbol-ibv_none:1:15: error: 'ibv_none' undeclared", ""], "provide ibv_none")])
+def test_a_snapshot_of_release_0_1_keeps_its_verdict_on_symbols(box, code, errors, ending):
+    snapshot = json.loads((MACHINES / "softroce-healthy.json").read_text())
+    snapshot["settings"]["verbs_symbols"] = "ibv_ece,ibv_none"
+    key = "symbols /usr/lib/x86_64-linux-gnu/libibverbs.so with /usr/include"
+    snapshot["host"]["run"][key] = {"code": code, "ending": "exited", "stderr": errors}
+    report = box.report("--replay", box.write("old.json", json.dumps(snapshot)))
+    assert report["enabled"] == (code == 0) and ending in report["reason"]
