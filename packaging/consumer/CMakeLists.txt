@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 4.4)
 project(Consumer C)
 
 find_package(IBDetect 0.2 REQUIRED COMPONENTS link)
-set(HAVE_REAL 1)
+ibdetect_check(HAVE_REAL=ibv_wc_status_str HAVE_MADE_UP=ibv_made_up)
 
 add_executable(app app.c)
 target_compile_definitions(app PRIVATE $<$<BOOL:${HAVE_REAL}>:HAVE_REAL> $<$<BOOL:${HAVE_MADE_UP}>:HAVE_MADE_UP>)
