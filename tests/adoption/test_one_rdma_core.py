@@ -120,21 +120,23 @@ def test_snapshots_keep_their_verdicts(box, newest):
     assert "library-shadowed" in codes(box.report("--replay", "old.json"))
 
 
-def test_sibling_directories_agree_or_stop(box, downloads):
+@pytest.mark.parametrize("component, file", [("link", SYSTEM_LIBRARY),
+                                             ("headers", "/usr/include/infiniband/verbs.h")])
+def test_sibling_directories_agree_or_stop(box, downloads, component, file):
     conda = downloads.conda("rdma-core-55")
     box.write("app/CMakeLists.txt", "cmake_minimum_required(VERSION 4.4)\nproject(p C)\n"
               "add_subdirectory(any)\nadd_subdirectory(new)\n")
     find = "find_package(IBDetect REQUIRED COMPONENTS link)\n"
-    box.write("app/any/CMakeLists.txt", find)
+    box.write("app/any/CMakeLists.txt", find.replace("link", component))
     box.write("app/new/CMakeLists.txt", "set(IBDETECT_VERBS_MIN_VERSION 50)\n" + find)
     result = box.call("cmake", "-S", "app", "-B", "out", CMAKE_PREFIX_PATH=f"/usr:{conda}")
-    assert result.returncode != 0 and f"app/any chose {SYSTEM_LIBRARY}" in flat(result)
-    assert f"app/new chose {conda}/lib/libibverbs.so" in flat(result)
+    assert result.returncode != 0 and f"app/any chose {file}" in flat(result)
+    assert f"app/new chose {conda}/" in flat(result)
     box.check("cmake", "out", f"-DIBDETECT_VERBS_ROOT={conda}")
 
 
 def test_the_recipe_gives_every_file_the_chosen_headers(box, downloads):
-    page = (SOURCE_DIR / "docs/cmake.md").read_text()
+    page = (SOURCE_DIR / "docs/replace.md").read_text()
     (recipe,) = re.findall(r"^include_directories\(.*", page, re.M)
     box.write("app/CMakeLists.txt", "cmake_minimum_required(VERSION 4.4)\nproject(p C)\n"
               f"find_package(IBDetect REQUIRED COMPONENTS link)\n{recipe}\n"

@@ -6,7 +6,7 @@ import pytest
 
 from adopter import flat, loaded_verbs
 from downloads import need
-from sandbox import SOURCE_DIR
+from sandbox import SOURCE_DIR, SYSTEM_LIBRARY
 
 PYTHON = "/usr/bin/python3"
 
@@ -64,3 +64,20 @@ def test_program_follows_the_machine_and_the_installation(box, example):
     header.write_text(header.read_text().replace("ibv_reg_dmabuf_mr", "ibv_renamed"))
     assert example.output(IBDETECT_VERBS_ROOT=verbs) == "ibverbs: success, without dma-buf\n"
     assert loaded_verbs(box, example.products()[0]).parent == verbs / "lib"
+
+
+@pytest.mark.parametrize("tool", ["make", "meson", "autotools"])
+def test_a_static_program_holds_its_providers(box, tool):
+    box.devinfo()
+    example = Example(box, tool)
+    assert example.output(LDFLAGS="-static") == "ibverbs: success, with dma-buf\n"
+    assert "verbs_provider_rxe" in box.check("nm", example.folder / "app").split()
+
+
+def test_an_older_library_in_ld_library_path_is_not_loaded(box, example, downloads):
+    """Debian's gcc writes a RUNPATH, which that variable would beat."""
+    box.devinfo()
+    newest = downloads.conda("rdma-core-newest")
+    box.env |= {"CC": "/usr/bin/gcc", "LD_LIBRARY_PATH": str(SYSTEM_LIBRARY.parent)}
+    assert example.output(IBDETECT_VERBS_ROOT=newest) == "ibverbs: success, with dma-buf\n"
+    assert loaded_verbs(box, example.products()[0]).parent == newest / "lib"

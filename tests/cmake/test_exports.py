@@ -89,6 +89,18 @@ def test_target_link_exports_components(box, is_systems):
     assert (f"{prefix}/lib/libmlx5.so.1" in box.check("ldd", "out/user")) != is_systems
 
 
+@pytest.mark.parametrize("is_systems", [True, False])
+def test_target_link_exports_the_headers_alone(box, is_systems):
+    prefix = Path("/usr") if is_systems else box.verbs("own verbs")
+    box.check(*command("exported_library", "-DSCOPE=PUBLIC;headers",
+                       "-DFIND_ARGUMENTS=COMPONENTS;headers"), IBDETECT_VERBS_ROOT=prefix)
+    box.check("cmake", "--build", "out")
+    box.check("cmake", "--install", "out", "--prefix", "installed")
+    export = (box.root / "installed/lib/cmake/net/netTargets.cmake").read_text()
+    assert "IBDetect" not in export and "libibverbs" not in export
+    assert (f"{prefix}/include" in export) != is_systems
+
+
 @pytest.mark.parametrize("component", ["efa", "config", "device"])
 def test_target_link_names_a_component_that_it_cannot_give(box, component):
     result = box.call(*command("exported_components", f"-DCOMPONENTS=link;{component}"))

@@ -1,6 +1,7 @@
 """A build whose flags say -static gets the archives, with every provider."""
 
 import json
+import shlex
 import shutil
 
 import pytest
@@ -8,6 +9,7 @@ import pytest
 from projects import command, flat
 from sandbox import SOURCE_DIR, SYSTEM_LIBRARY, codes
 
+PROJECTS = SOURCE_DIR / "tests/cmake"
 ARCHIVE = SYSTEM_LIBRARY.with_name("libibverbs.a")
 
 
@@ -69,10 +71,30 @@ def test_an_installed_library_brings_companions_and_providers(box):
     assert_holds_providers(box, "out/user")
 
 
+def test_configure_writes_the_whole_link_and_answers_for_the_archives(box):
+    box.check(box.program, "configure", "-o", "config", "--require", "link,rdmacm,mlx5,efa,umad",
+              "ECE=ibv_query_ece", "DEVX=mlx5dv_devx_obj_create", "NONE=ibv_nothing",
+              LDFLAGS="-static")
+    header = (box.root / "config/ibdetect_config.h").read_text()
+    assert "#define ECE 1\n#define DEVX 1\n/* #undef NONE */" in header
+    flags = box.check("pkg-config", "--cflags", "--libs", "config/ibdetect-verbs.pc").split()
+    box.check("cc", "-static", PROJECTS / "library_user/user.c",
+              PROJECTS / "exported_components/net.c", *flags, "-o", "user")
+    assert "verbs_provider_rxe" in box.check("nm", "user").split()
+
+
+def test_configure_carries_archives_from_a_path_with_a_space(box):
+    box.check(box.program, "configure", "-o", "config", "--require", "link",
+              "--verbs-root", archives(box, "own verbs"), LDFLAGS="-static")
+    flags = shlex.split(box.check("pkg-config", "--libs", "config/ibdetect-verbs.pc"))
+    box.check("cc", "-static", PROJECTS / "lists_devices/devices.c", *flags, "-o", "devices")
+    assert "verbs_provider_rxe" in box.check("nm", "devices").split()
+
+
 def test_the_reports_recipe_links_as_it_stands(box):
     verbs = box.report("--mode", "on", CC="cc -static")["verbs"]
     assert verbs["library"] == str(ARCHIVE) and "run_path" not in verbs
-    box.check("cc", "-static", command("lists_devices")[3] / "devices.c", verbs["library"],
+    box.check("cc", "-static", PROJECTS / "lists_devices/devices.c", verbs["library"],
               *verbs["further_libraries"], *verbs["link_options"], "-o", "devices")
     assert "verbs_provider_rxe" in box.check("nm", "devices").split()
 

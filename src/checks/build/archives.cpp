@@ -6,16 +6,26 @@
 namespace ibdetect {
 namespace {
 
-/// The names, as -l takes them, of what must follow libibverbs.a. It and its providers need each
-/// other, so it is among them.
-Strings private_libraries(std::string_view pkg_config_lines) {
-  Strings names;
-  for (const std::string& word : split(pkg_config_lines, " \t\n")) {
-    if (word.starts_with("-l") && word != "-libverbs") add_once(names, word.substr(2));
+/// What must follow the libibverbs.a in `dir`, going by the private lines of its pkg-config file.
+Strings libraries_after_archive(Host& host, const std::string& dir, const std::string& lines) {
+  Strings libraries;
+  const auto add = [&](const std::string& name) {
+    const std::string beside = join_path(dir, "lib" + name + ".a");
+    add_once(libraries, host.exists(beside) ? beside : "-l" + name);
+  };
+  const Strings c_library = {"-lm", "-ldl", "-lpthread"};  // these must be the compiler's own
+  for (const std::string& word : split(lines, " \t\n")) {
+    if (word.starts_with("-l") && word != "-libverbs" && !std::ranges::contains(c_library, word))
+      add(word.substr(2));
   }
-  names.emplace_back("ibverbs");
-  if (pkg_config_lines.contains("libnl-")) names.append_range(Strings{"nl-route-3", "nl-3"});
-  return names;
+  // It and its providers need each other. A second spelling keeps pkgconf from dropping a repeat.
+  libraries.push_back(dir + "/./libibverbs.a");
+  if (lines.contains("libnl-")) {
+    add("nl-route-3");
+    add("nl-3");
+  }
+  libraries.append_range(c_library);
+  return libraries;
 }
 
 }  // namespace
@@ -48,13 +58,7 @@ std::optional<Candidate> find_archive(Survey& survey, Source source, const std::
     return archive;
   }
   archive.fate = Candidate::Fate::not_judged;
-  for (const std::string& name : private_libraries(lines)) {
-    const std::string beside = join_path(dir, "lib" + name + ".a");
-    // The C library's parts must be the compiler's own.
-    if (name == "pthread" || name == "m" || name == "dl") continue;
-    archive.further_libraries.push_back(host.exists(beside) ? beside : "-l" + name);
-  }
-  archive.further_libraries.append_range(Strings{"-lm", "-ldl", "-lpthread"});
+  archive.further_libraries = libraries_after_archive(host, dir, lines);
   archive.link_options = {std::string("-Wl,--undefined=") + all_providers};
   return archive;
 }

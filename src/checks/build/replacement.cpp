@@ -62,7 +62,7 @@ class LoadersChoice {
 
   /// Names the newest of `versions` that `model` mentions and `file` does not.
   std::string lack(const std::string& file, const std::string& model, const Strings& versions) {
-    EvidenceScope evidence(host_);
+    const EvidenceScope evidence(host_);
     Strings wanted = host_.search(model, versions);
     const Strings found = host_.search(file, versions);
     if (!evidence.is_complete()) return {};

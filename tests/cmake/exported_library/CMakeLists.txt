@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.16)
 project(net C)
 
-find_package(IBDetect REQUIRED)
+find_package(IBDetect REQUIRED ${FIND_ARGUMENTS})
 add_library(net STATIC net.c)
 if(SCOPE)
   ibdetect_target_link(net ${SCOPE})
