@@ -24,7 +24,7 @@ Strings named_cuda_compiler(Host& host, const Settings& settings) {
   for (const char* variable : {"CMAKE_CUDA_COMPILER", "CUDACXX", "CUDA_NVCC_EXECUTABLE"}) {
     if (name.empty()) name = later_variable(host, variable);
   }
-  const Strings list = split(name, ";");  // CMake's way to add arguments
+  Strings list = split(name, ";");  // CMake's way to add arguments
   Strings command = list.empty() ? Strings() : find_command(host, list[0]);
   if (command.empty()) return list;
   command.insert(command.end(), list.begin() + 1, list.end());
@@ -53,7 +53,7 @@ std::string users_cuda_architectures(Host& host, const Settings& settings,
                                      std::string& to_remember) {
   const std::string none = "none";
   const std::string earlier = settings.cmake.first(remembered::architectures);
-  const std::string variable =
+  std::string variable =
       or_else(settings.build.cuda_architectures, settings.cmake.first("CMAKE_CUDA_ARCHITECTURES"));
   // Where nobody gave a list, enable_language() has since put nvcc's default into the cache.
   const bool is_cmakes_default = !earlier.empty() && (variable == "52" || variable == "75") &&
