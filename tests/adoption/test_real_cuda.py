@@ -96,6 +96,15 @@ def test_cuda_is_on_exactly_where_a_project_builds(box, conda, downloads, releas
     assert is_on == builds == expected
 
 
+def test_an_older_host_compilers_libraries_are_kept_out_of_the_link(box, conda, old_cxx):
+    switches = flags(box, "gloo", CUDAHOSTCXX=old_cxx)
+    without = [switch for switch in switches if "EXCLUDE" not in switch]
+    assert configure(box, LANGUAGE, *without).returncode == 0
+    result = box.call("cmake", "--build", "out")
+    assert result.returncode != 0 and "ld returned 1" in result.stderr, result.stderr
+    build(box, LANGUAGE, "--fresh", *switches)
+
+
 def test_the_advice_for_a_refused_compiler_works(box, conda):
     result = box.run("flags", "gloo", "--require", "cuda", CUDAHOSTCXX="c++")
     assert result.returncode == 1 and "unsupported GNU version" in result.stderr
