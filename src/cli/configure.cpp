@@ -50,8 +50,7 @@ int run_configure(Invocation call) {
   write_if_changed(join_path(folder, FilesPlan::pkg_config_name), render_pkg_config(files));
 
   if (package.is_about_transport) package.status.at(0).insert(0, headline(seen.report) + ": ");
-  if (!names.empty() && !package.config_libraries.empty())
-    package.status.push_back(package.names_status);
+  if (!names.empty() && files.has_verbs) package.status.push_back(package.names_status);
   remark({join(package.status, "; ")});
   remark(package.warnings);
   return exit_yes;

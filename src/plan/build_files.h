@@ -11,6 +11,7 @@ struct FilesPlan {
 
   PackagePlan::Assignments macros;  ///< one with an empty value is left undefined
   std::string version;              ///< the rdma-core release; 0 if there is none
+  bool has_verbs = false;           ///< if not, the flags and macros offer nothing of rdma-core
   Strings compile_flags;
   Strings link_flags;
 };

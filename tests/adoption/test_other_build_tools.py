@@ -81,3 +81,18 @@ def test_an_older_library_in_ld_library_path_is_not_loaded(box, example, downloa
     box.env |= {"CC": "/usr/bin/gcc", "LD_LIBRARY_PATH": str(SYSTEM_LIBRARY.parent)}
     assert example.output(IBDETECT_VERBS_ROOT=newest) == "ibverbs: success, with dma-buf\n"
     assert loaded_verbs(box, example.products()[0]).parent == newest / "lib"
+
+
+@pytest.mark.parametrize("in_prefix", [False, True])
+def test_libtool_passes_the_library_on(box, in_prefix):
+    library_dir = box.verbs("p") / "lib" if in_prefix else SYSTEM_LIBRARY.parent
+    box.check(box.program, "configure", "-o", "out", "--require=link",
+              *(["--verbs-root=p"] if in_prefix else []))
+    flags = box.check("pkg-config", "--libs", "out/ibdetect-verbs.pc").split()
+    box.write("part.c", "int ibv_fork_init(void); int start(void) { return ibv_fork_init(); }")
+    libtool = [need("libtool", "libtool-bin"), "--tag=CC"]
+    box.check(*libtool, "--mode=compile", "cc", "-c", "part.c")
+    box.check(*libtool, "--mode=link", "cc", "-o", "libpart.la", "part.lo", *flags)
+    box.check(*libtool, "--mode=link", "cc", "-o", "libwhole.la", "libpart.la", "-rpath", "/opt",
+              *(flag for flag in flags if flag.startswith("-Wl,-rpath")))
+    assert loaded_verbs(box, box.root / ".libs/libwhole.so").parent.samefile(library_dir)

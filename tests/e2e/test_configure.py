@@ -14,6 +14,7 @@ NAMES = {
     "ibv_send_wr.wr.atomic.swap": True, "ibv_gid.global.subnet_prefix": True,
     "ibv_flow_action_esp_encap.val_ptr": True, "RDMA_DRIVER_MLX5": True,
     "mlx5dv_query_device": True, "mlx5dv_context.flags": True, "umad_init": True,
+    "rdma_post_send": True, "rsocket": True, "umad_class_str": True, "umad_sa_packet.data": True,
     "ib_user_mad_t": True, "ib_user_mad_t.length": True,
     "ibv_none": False, "ibv_port_attr.none": False, "ibv_none.state": False, "ibv_qp_type.x": False,
     "ibv_send_wr.wr.none.swap": False, "ibv_query_ece.x": False, "mlx5dv_none": False,
@@ -43,7 +44,7 @@ def flags(box, kind):
 
 @pytest.mark.parametrize("compiler", ["cc -Werror -Wall -fmax-errors=1", "clang++-22 -Werror"])
 def test_each_kind_of_name(box, compiler):
-    assert answers(box, NAMES, "--require=link,mlx5,umad", CC=compiler) == NAMES
+    assert answers(box, NAMES, "--require=link,mlx5,rdmacm,umad", CC=compiler) == NAMES
 
 
 def test_a_compiler_that_stops_at_its_first_errors_hides_no_name(box):
@@ -82,6 +83,9 @@ def test_a_compiler_that_fails_is_an_error(box, failure, round_marked_by):
     ("A=ibv_ece.", "a C name"), ("A=f()", "a C name"), ("A=a..b", "a C name"),
     ("A=ibv_ece A=ibv_gid", "for both"), ("A=mlx5dv_query_device", "Add mlx5"),
     ("--with=mlx5 A=RDMA_PS_TCP", "Add rdmacm"), ("--verbs-symbols=efadv_query_device", "Add efa"),
+    ("A=DEVX_SET", "Add mlx5"), ("A=hnsdv_query_device", "libhns, which"),
+    ("A=IONIC_DV_PUEC_NPLANES_MAX", "libionic, which"), ("A=mlx4dv_init_obj", "libmlx4, which"),
+    ("--with=link IBDETECT_HAVE_IBVERBS=ibv_none", "rename IBDETECT_HAVE_IBVERBS"),
     (" ".join(["A=b"] * 2001), "at most 2,000")], ids=lambda text: text[:20])
 def test_a_bad_name_is_refused(box, arguments, cause):
     result = configure(box, *arguments.split())
@@ -102,7 +106,7 @@ def test_the_files_follow_the_verdict_and_are_rewritten_only_on_a_change(box):
     box.devinfo()
     assert answers(box, ["ibv_ece"], "--with=rdmacm") == {"ibv_ece": True}
     assert flags(box, "--libs") == [str(SYSTEM_LIBRARY.with_name("librdmacm.so")),
-                                    str(SYSTEM_LIBRARY)]
+                                    str(SYSTEM_LIBRARY), "-l:librdmacm.so", "-l:libibverbs.so"]
     assert flags(box, "--variable=N0") == ["1"]
     files = [box.root / "out" / name for name in ("ibdetect_config.h", "ibdetect-verbs.pc")]
     stamps = [file.stat().st_ctime_ns for file in files]
@@ -146,6 +150,25 @@ def test_headers_need_no_library(box):
     assert codes(box.report("--require=headers", "--verbs-root=tmp")) == ["header-missing"]
     assert box.report("--require=headers", "--verbs-min-version=9999")["outcome"] == "fail"
     assert box.report("--require=headers", CC="false")["outcome"] == "unknown"
+
+
+@pytest.mark.parametrize("check", ["link", "headers"])
+def test_mode_off_does_not_take_away_what_was_required(box, check):
+    prefix = box.verbs("p")
+    assert answers(box, ["ibv_ece"], "--require", check, "--verbs-root", prefix,
+                   IBDETECT_MODE="off") == {"ibv_ece": True}
+    assert f"-I{prefix}/include" in flags(box, "--cflags")
+    assert defined(box)["IBDETECT_HAVE_IBVERBS"] == "0"
+
+
+@pytest.mark.parametrize("linker", ["bfd", "gold", "lld"])
+def test_the_flags_link_the_chosen_library_ahead_of_one_on_the_search_path(box, linker):
+    box.shared_library(box.root / "other/libibverbs.so", "int unrelated;",
+                       "-Wl,-soname,libibverbs.so.1")
+    assert configure(box, "--require=link", "--verbs-root", box.verbs("p")).returncode == 0
+    source = box.write("a.c", "int ibv_fork_init(void); int main(void) { return ibv_fork_init(); }")
+    box.check("/usr/bin/gcc", f"-fuse-ld={linker}", "-Lother", source, *flags(box, "--libs"))
+    assert "ibv_fork_init@IBVERBS_1.1" in box.check("nm", "-D", "a.out")
 
 
 def test_a_path_that_a_shell_would_expand_is_refused(box):

@@ -48,11 +48,14 @@ Strings uses_of(const std::string& name, bool identifier, bool no_struct, bool n
 }
 
 Snippets snippets_for(Survey& survey, const Installation& installation, const char* purpose) {
-  Strings headers = {verbs_header};
+  std::string includes = include_lines({verbs_header});
   Strings libraries;
   for (const auto& [check, companion] : installation.companions) {
     if (companion.fate != Candidate::Fate::chosen) continue;
-    headers.emplace_back(info_of(check).companion->header);
+    const CompanionInfo& info = *info_of(check).companion;
+    includes += include_lines({info.header});
+    for (const std::string& header : split(info.further_headers, " "))
+      includes += "#if __has_include(<" + header + ">)\n" + include_lines({header}) + "#endif\n";
     libraries.push_back(companion.library);
   }
   const Candidate& verbs = installation.verbs;
@@ -61,7 +64,7 @@ Snippets snippets_for(Survey& survey, const Installation& installation, const ch
   const std::string subject =
       (installation.links ? " " + verbs.library : "") + " with " + verbs.include_dir;
   return {survey.trials, [=, &compiler](int round, const std::string& code, bool links) {
-            const std::string source = include_lines(headers) + code;
+            const std::string source = includes + code;
             Trial trial = links ? link_trial_of(compiler, verbs, purpose, source, libraries)
                                 : syntax_trial_of(compiler, verbs.include_dir, source);
             trial.command.key = purpose + (" " + std::to_string(round)) + subject;
@@ -171,6 +174,15 @@ void probe_optional_names(Survey& survey, const Installation& installation) {
 void check_owners_of_names(const Settings& settings) {
   Strings names = settings.verbs_symbols;
   names.append_range(settings.optional_names);
+  // The answer would be "no" even where these libraries are installed.
+  for (const std::string prefix : {"hnsdv_", "ionic_dv_", "manadv_", "mlx4dv_"}) {
+    for (const std::string& name : names) {
+      if (!lower(name).starts_with(prefix)) continue;
+      throw Error(
+          "'" + name + "' belongs to lib" + prefix.substr(0, prefix.find_first_of("d_")) +
+          ", which ib-detect does not search for. Keep your build tool's own check for it.");
+    }
+  }
   for (const Check check : every_check) {
     const CompanionInfo* companion = info_of(check).companion;
     if (companion == nullptr || settings.asks_for(check)) continue;

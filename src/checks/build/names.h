@@ -30,7 +30,7 @@ void start_required_names(Survey& survey, const Candidate& verbs);
 std::optional<Process> check_required_names(Survey& survey, Installation& installation);
 void probe_optional_names(Survey& survey, const Installation& installation);
 
-/// Throws an Error if a name in the settings belongs to a companion that was not asked for.
+/// Throws an Error if a name in the settings belongs to a library that will not be searched.
 void check_owners_of_names(const Settings& settings);
 
 }  // namespace ibdetect

@@ -95,6 +95,7 @@ constexpr CheckInfo companion_check(const CompanionInfo& info) noexcept {
 
 constexpr CompanionInfo rdmacm_info = {.library = "librdmacm",
                                        .header = "rdma/rdma_cma.h",
+                                       .further_headers = "rdma/rdma_verbs.h rdma/rsocket.h",
                                        .function = "rdma_create_event_channel",
                                        .prefixes = "rdma_",
                                        .debian = "librdmacm-dev librdmacm1",
@@ -105,7 +106,7 @@ constinit const CheckInfo rdmacm_check = companion_check<Check::rdmacm>(rdmacm_i
 constexpr CompanionInfo mlx5_info = {.library = "libmlx5",
                                      .header = "infiniband/mlx5dv.h",
                                      .function = "mlx5dv_query_device",
-                                     .prefixes = "mlx5dv_ mlx5_",
+                                     .prefixes = "mlx5dv_ mlx5_ devx_ __devx_",
                                      .debian = "ibverbs-providers",
                                      .redhat = "libibverbs",
                                      .suse = "libmlx5-1"};
@@ -120,13 +121,17 @@ constexpr CompanionInfo efa_info = {.library = "libefa",
                                     .suse = "libefa1"};
 constinit const CheckInfo efa_check = companion_check<Check::efa>(efa_info);
 
-constexpr CompanionInfo umad_info = {.library = "libibumad",
-                                     .header = "infiniband/umad.h",
-                                     .function = "umad_init",
-                                     .prefixes = "umad_ ib_user_mad",
-                                     .debian = "libibumad-dev libibumad3",
-                                     .redhat = "libibumad",
-                                     .suse = "libibumad3"};
+constexpr CompanionInfo umad_info = {
+    .library = "libibumad",
+    .header = "infiniband/umad.h",
+    .further_headers =
+        "infiniband/umad_cm.h infiniband/umad_sa.h infiniband/umad_sa_mcm.h "
+        "infiniband/umad_sm.h infiniband/umad_str.h",
+    .function = "umad_init",
+    .prefixes = "umad_ ib_user_mad",
+    .debian = "libibumad-dev libibumad3",
+    .redhat = "libibumad",
+    .suse = "libibumad3"};
 constinit const CheckInfo umad_check = companion_check<Check::umad>(umad_info);
 
 }  // namespace ibdetect

@@ -13,8 +13,9 @@ namespace ibdetect {
 struct CompanionInfo {
   const char* library;  ///< without ".so"
   const char* header;
-  const char* function;  ///< the one that its link test takes
-  const char* prefixes;  ///< of its names, in lower case and separated by spaces
+  const char* further_headers = "";  ///< in which a name counts too, separated by spaces
+  const char* function;              ///< the one that its link test takes
+  const char* prefixes;              ///< of its names, in lower case and separated by spaces
   // The packages that it needs besides those of libibverbs.
   const char* debian;
   const char* redhat;
