@@ -54,8 +54,9 @@ def test_answers_equal_those_of_separate_compiles(box, downloads, release, langu
     for kind in kinds:
         chosen = random.Random(release).sample(sorted(kind), NAMES_OF_EACH_KIND)
         sample |= {name: kind[name] for name in chosen[2:]}
-        sample |= {f"{name}_x": re.sub(rf"\b{name.split('.')[-1]}\b(?=[\n;)])", r"\g<0>_x", kind[name])
-                   for name in chosen[:2]}
+        for name in chosen[:2]:
+            last = rf"\b{name.split('.')[-1]}\b(?=[\n;)])"
+            sample[f"{name}_x"] = re.sub(last, r"\g<0>_x", kind[name])
     box.write("app/CMakeLists.txt", PROJECT.format(
         language=language, includes="".join(f"#include <{header}>\n" for header in HEADERS),
         pairs=" ".join(f"OURS_{at}={name}" for at, name in enumerate(sample)),

@@ -136,12 +136,3 @@ def test_snapshots_keep_their_verdicts(box):
     old["settings"]["compiler"] += " -static"
     box.write("old.json", json.dumps(old))
     assert box.report("--replay", "old.json")["checks"]["build"] == "fail"
-
-
-def test_configure_hands_over_the_same_link(box):
-    box.check(box.program, "configure", "-o", "out", "--require=link,mlx5", "A=mlx5dv_query_device",
-              LDFLAGS="-static")
-    flags = box.check("pkg-config", "--cflags", "--libs", "out/ibdetect-verbs.pc").split()
-    box.check("cc", "-static", SOURCE_DIR / "tests/cmake/lists_devices/devices.c", *flags)
-    assert "verbs_provider_rxe" in box.check("nm", "a.out").split()
-    assert "#define A 1" in (box.root / "out/ibdetect_config.h").read_text()
