@@ -2,8 +2,8 @@
 
 A row's jobs take turns, so a change in the machine's speed falls on both sides. Times are medians
 of the wall clock. CPU time counts child processes and threads; peak memory is that of our own
-process alone. Every run's exit status and output are checked. It needs CMake, autoconf, a C and a C++
-compiler, pkg-config, libibverbs with ibv_devinfo, jq, and 1 GB in TMPDIR. One baseline needs nvcc.
+process alone. Every run's exit status and output are checked. It needs CMake, autoconf, C and C++
+compilers, pkg-config, libibverbs with ibv_devinfo, jq, and 1 GB in TMPDIR. One baseline needs nvcc.
 """
 
 import argparse

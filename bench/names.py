@@ -1,4 +1,4 @@
-"""Optional names, beside CMake's own checks and autoconf's. The search is included on both sides."""
+"""Optional names, beside CMake's own checks and autoconf's. Both sides include the search."""
 
 import random
 import re

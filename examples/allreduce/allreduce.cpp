@@ -82,7 +82,7 @@ int run_rank(const Context& context, const Store& store, Device device) {
 int main() {
   try {
     const Device device = create_device();
-    std::cout << "transport: " << device->str() << std::endl;
+    std::cout << "transport: " << device->str() << '\n' << std::flush;
 
     const Store store = std::make_shared<gloo::rendezvous::HashStore>();
     const auto first = std::make_shared<gloo::rendezvous::Context>(0, 2);
@@ -92,7 +92,7 @@ int main() {
     if (other.get() != sum || sum != 1 + 2) {
       throw std::runtime_error("the ranks did not both get 1 + 2");
     }
-    std::cout << "sum: " << sum << std::endl;
+    std::cout << "sum: " << sum << '\n' << std::flush;
     // The contexts are never destroyed. On ibverbs, Gloo's own thread may still be handling an
     // event of theirs, and would then crash or hang.
     std::quick_exit(0);

@@ -1,13 +1,13 @@
-#include <cstdio>
+#include <iostream>
 
 #ifdef HAVE_KERNEL
 const char* run_kernel();
 #endif
 
 int main() {
-  std::printf("InfiniBand: %d\nCUDA: %d\nROCm: %d\nIPU: %d\n", IBDETECT_HAVE_IBVERBS,
-              IBDETECT_HAVE_CUDA, IBDETECT_HAVE_ROCM, IBDETECT_HAVE_IPU);
+  std::cout << "InfiniBand: " << IBDETECT_HAVE_IBVERBS << "\nCUDA: " << IBDETECT_HAVE_CUDA
+            << "\nROCm: " << IBDETECT_HAVE_ROCM << "\nIPU: " << IBDETECT_HAVE_IPU << '\n';
 #ifdef HAVE_KERNEL
-  std::printf("kernel: %s\n", run_kernel());
+  std::cout << "kernel: " << run_kernel() << '\n';
 #endif
 }

@@ -5,7 +5,7 @@ import shlex
 import subprocess
 import sysconfig
 
-from setuptools import Extension, setup
+from setuptools import Extension, setup  # type: ignore[import]
 
 CONFIG = "build/config"
 COMPILER = os.environ.get("CC") or sysconfig.get_config_var("CC")

@@ -59,9 +59,7 @@ Examination examine_for_cmake(const PackageQuestion& question) {
 int main(int argc, char** argv) {
   using namespace ibdetect;
   try {
-    Strings arguments;
-    for (int i = 1; i < argc; ++i) arguments.push_back(argv[i]);
-    const PackageQuestion question = read_question(arguments);
+    const PackageQuestion question = read_question({argv + 1, argv + argc});
     Examination seen = examine_for_cmake(question);
     // A CMake variable is the user's own setting too, and comes before the environment's.
     for (auto& [name, value] : seen.facts.user.values) value = or_else(question.first(name), value);

@@ -102,7 +102,7 @@ Comparison compare_snapshots(const Strings& paths, const Settings& options,
     node.shortfall = shortfall(examination.report);
     node.network = network_node(examination, node.host);
     Profile profile = profile_of(examination);
-    const std::lock_guard lock(mutex);
+    const std::scoped_lock lock(mutex);
     node.profile = &names_by_profile.try_emplace(std::move(profile)).first->first;
     progress(++done, files.size());
   });

@@ -10,7 +10,7 @@ namespace {
 /// The values that a machine has, such as "2048, 4096". Order and count are other fields' concern.
 std::string distinct(Strings values) {
   sort_naturally(values);
-  values.erase(std::unique(values.begin(), values.end()), values.end());
+  values.erase(std::ranges::unique(values).begin(), values.end());
   return or_else(join(values, ", "), "none");
 }
 
@@ -93,7 +93,8 @@ Profile profile_of(const Examination& examination) {
   // Limits that systemd derives from the size of memory differ a little on every machine.
   constexpr std::uint64_t gibibyte = std::uint64_t{1} << 30;
   if (report.memlock_bytes >= gibibyte)
-    fields["memlock"] = std::to_string((*report.memlock_bytes + gibibyte / 2) / gibibyte) + " GiB";
+    fields["memlock"] =
+        std::to_string((report.memlock_bytes.value_or(0) + gibibyte / 2) / gibibyte) + " GiB";
   for (const auto& [check, backend] : report.backends) {
     const std::string name = to_string(check);
     fields[name + " version"] = or_else(backend.version, "none");

@@ -90,8 +90,8 @@ Split split_members(const Members& members) {
   Split best;
   for (const Reach& reach : likely_reaches(members)) {
     Split split{reach, {}};
-    std::copy_if(members.begin(), members.end(), std::back_inserter(split.outsiders),
-                 [&](const Member& member) { return !reach.holds(member); });
+    std::ranges::copy_if(members, std::back_inserter(split.outsiders),
+                         [&](const Member& member) { return !reach.holds(member); });
     if (best.reach.sample == nullptr || split.outsiders.size() < best.outsiders.size())
       best = split;
     if (best.outsiders.empty()) break;
@@ -167,7 +167,7 @@ std::vector<NetworkFault> find_duplicates(const Members& users) {
   std::vector<NetworkFault> faults;
   for (const auto& [address, nodes] : holders) {
     const auto differ = [](const auto* a, const auto* b) { return a->identity != b->identity; };
-    if (std::adjacent_find(nodes.begin(), nodes.end(), differ) == nodes.end()) continue;
+    if (std::ranges::adjacent_find(nodes, differ) == nodes.end()) continue;
     faults.push_back({"duplicate-address",
                       format_address(address) + " is on " + count_of(nodes.size(), "machine"),
                       {}});

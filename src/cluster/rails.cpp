@@ -113,8 +113,7 @@ Sufferers find_down_rails(const NetworkNodes& nodes) {
     }
     // A node that uses ports of other names may only call the same rails something else.
     const std::set<std::string> used = live_ports(node);
-    if (used.empty() ||
-        !std::includes(on_most_nodes.begin(), on_most_nodes.end(), used.begin(), used.end())) {
+    if (used.empty() || !std::ranges::includes(on_most_nodes, used)) {
       continue;
     }
     for (const std::string& port : missing) blame(sufferers, port + " is missing", node);

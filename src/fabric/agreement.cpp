@@ -126,7 +126,7 @@ std::vector<Network> rank_networks(const Nodes& nodes) {
 
 NodeSet outsiders(const Nodes& nodes) {
   NodeSet fewest(nodes.size());
-  std::iota(fewest.begin(), fewest.end(), 0);
+  std::ranges::iota(fewest, 0);
   std::set<std::string> kinds;
   for (const Node& node : nodes) {
     for (const Endpoint& endpoint : node.endpoints) {

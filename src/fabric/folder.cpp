@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <iomanip>
 #include <sstream>
+#include <utility>
 
 #include "fabric/stop.h"
 #include "host/files.h"
@@ -62,7 +63,7 @@ std::optional<std::string> read_message(const Rank& self, const std::string& pat
     throw_unusable(self, "read", path, errno);
   }
   if (!S_ISREG(info.st_mode)) throw_damaged(path, "it is not a regular file");
-  if (static_cast<std::size_t>(info.st_size) > limit) {
+  if (std::cmp_greater(info.st_size, limit)) {
     throw_damaged(path, "it is larger than " + std::to_string(limit >> 10) + " KiB");
   }
   Answer answer = read_file(path, limit);

@@ -66,7 +66,7 @@ class Follower {
       if (!entries) throw_unusable(self_, "list", folder, ENOENT);
       for (const std::string& entry : *entries) {
         const std::string meeting = join_path(folder, entry);
-        if (!entry.starts_with(prefix) || foreign_.count(meeting) > 0) continue;
+        if (!entry.starts_with(prefix) || foreign_.contains(meeting)) continue;
         if (auto verdict = visit(meeting, wait)) return verdict;
         if (!own_.empty()) return std::nullopt;
       }
@@ -112,7 +112,7 @@ class Follower {
     // One that went ahead without this process belongs to an earlier launch.
     if (std::ranges::contains(names, "call-1") || std::ranges::contains(names, "verdict"))
       foreign_.insert(meeting);
-    if (foreign_.count(meeting) > 0 || !std::ranges::contains(names, "in")) return;
+    if (foreign_.contains(meeting) || !std::ranges::contains(names, "in")) return;
     const int error = write_atomically(mail_path(meeting, "0"), encode(self_.hello()));
     if (error == ENOSPC || error == EDQUOT || error == EFBIG || error == EROFS) {
       throw_unusable(self_, "write to", self_.request.folder, error);
@@ -161,7 +161,7 @@ class Follower {
     if (rest.empty()) return std::nullopt;
     std::string_view first = call;
     leader_node_ = decode<Pulse>(next_line(first), path).node;
-    const auto order = decode<Order>(next_line(rest), path);
+    auto order = decode<Order>(next_line(rest), path);
     if (order.endpoint >= self_.request.endpoints.size()) {
       throw_damaged(path, "it names a port that this rank does not have");
     }

@@ -208,7 +208,7 @@ std::map<std::string, std::size_t> expected_ranks(const Launch& launch) {
 std::string as_node_name(std::string_view text) {
   std::string name(text.substr(0, 255));
   const auto foreign = [](char c) { return !is_letter(c) && !is_digit(c) && c != '-' && c != '.'; };
-  std::replace_if(name.begin(), name.end(), foreign, '_');
+  std::ranges::replace_if(name, foreign, '_');
   return or_else(name, "_");
 }
 

@@ -57,7 +57,7 @@ class Leader {
     seating_ = seat(roster_);
     Proof proof = prove(seating_.nodes, [this](const auto& orders) { return ask_testers(orders); });
     Ranks everyone(roster_.size());
-    std::iota(everyone.begin(), everyone.end(), 0);
+    std::ranges::iota(everyone, 0);
     proof.facts.nodes = nodes_of(roster_, everyone).size();
     if (proof.network.empty()) return proof.facts;
 

@@ -13,7 +13,7 @@ constexpr std::size_t most_links = 4;
 /// The groups of nodes that working links join. Each is named after its first node.
 struct Groups {
   Groups(std::size_t nodes, const Links& tested) : of(nodes) {
-    std::iota(of.begin(), of.end(), 0);
+    std::ranges::iota(of, 0);
     for (const Link& link : tested) {
       if (!link.failure.empty()) continue;
       const std::size_t one = root(link.one);

@@ -74,7 +74,7 @@ class Trial {
   [[nodiscard]] FabricFacts facts() const {
     const NodeSet at_fault = blamed();
     const auto untested = [&](std::size_t node) {
-      return broken_.count(node) > 0 && broken_.at(node).untested;
+      return broken_.contains(node) && broken_.at(node).untested;
     };
     const bool unknown = std::ranges::all_of(at_fault, untested);
     FabricFacts facts = failure(unknown ? FabricFault::untested : FabricFault::traffic, {},

@@ -12,7 +12,7 @@ inline FabricFacts failure(FabricFault fault, const std::string& cause, Strings 
   facts.fault = fault;
   facts.cause = printable(cause);
   sort_naturally(nodes);
-  nodes.erase(std::unique(nodes.begin(), nodes.end()), nodes.end());
+  nodes.erase(std::ranges::unique(nodes).begin(), nodes.end());
   facts.nodes_at_fault = std::move(nodes);
   return facts;
 }

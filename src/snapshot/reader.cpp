@@ -54,7 +54,7 @@ class SnapshotEvents {
       *slot = text;
     } else if (answer_ != nullptr && at(4, "error")) {
       const auto outcome = index_in(outcome_names, text);
-      if (outcome.value_or(0) == 0) return misplaced();
+      if (!outcome || *outcome == 0) return misplaced();
       answer_->outcome = static_cast<Outcome>(*outcome);
     } else if (run_ != nullptr && at(4, "ending")) {
       const auto ending = index_in(ending_names, text);

@@ -46,7 +46,7 @@ std::string format_card(const Card& card) {
 }
 
 Card parse_card(std::string line) {
-  std::replace(line.begin(), line.end(), ':', ' ');
+  std::ranges::replace(line, ':', ' ');
   std::istringstream text(line);
   Card card;
   text >> std::hex >> card.lid >> card.pair_number >> card.buffer >> card.key >> card.signature;
@@ -71,7 +71,7 @@ void exchange(const Port& port, Connections& connections, std::chrono::milliseco
   for (Connection& each : connections) each.attempt([&] { each.pair.post_write(); });
   const auto start = Clock::now();
   const auto await = [&](Clock::duration patience, auto pending) {
-    while (std::any_of(connections.begin(), connections.end(), pending) &&
+    while (std::ranges::any_of(connections, pending) &&
            port.deliver_completions(start + patience)) {
     }
   };

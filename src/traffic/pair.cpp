@@ -81,7 +81,7 @@ ibv_ah_attr path_to(const Card& partner, const Endpoint& from) {
   path.port_num = from.port;
   // Gloo decides on a global route header from the GID alone, whatever the link layer.
   if (partner.gid.global.interface_id != 0) {
-    if (from.gid_index > std::numeric_limits<std::uint8_t>::max()) {
+    if (std::cmp_greater(from.gid_index, std::numeric_limits<std::uint8_t>::max())) {
       throw Failure("GID index", "a queue pair can only use the first 256 entries");
     }
     path.is_global = 1;

@@ -45,7 +45,7 @@ struct Job {
 [[noreturn]] void finish(int status, const std::string& answer) {
   static std::mutex first_answer;
   first_answer.lock();
-  std::cout << answer << std::endl;
+  std::cout << answer << '\n' << std::flush;
   std::_Exit(status);
 }
 
@@ -64,7 +64,7 @@ void await_other_rank(const Job& job, int rank, const std::string& step) {
 }
 
 [[noreturn]] void judge(const Job& job, int rank, const std::vector<int>& values) {
-  if (std::any_of(values.begin(), values.end(), [](int sum) { return sum != 1 + 2; })) {
+  if (std::ranges::any_of(values, [](int sum) { return sum != 1 + 2; })) {
     finish(1, "wrong sum");
   }
   await_other_rank(job, rank, "right");
@@ -84,7 +84,11 @@ void await_other_rank(const Job& job, int rank, const std::string& step) {
   std::vector<int> values(job.elements, rank + 1);
   try {
     device = gloo::transport::ibverbs::CreateDevice(job.place);
+#ifdef GLOO_SHARED_STORE  // the linter reads an older Gloo's headers
     context->connectFullMesh(job.store, device);
+#else
+    context->connectFullMesh(*job.store, device);
+#endif
     await_other_rank(job, rank, "connected");
     // PyTorch calls gloo::allreduce(). Between two emulated nodes on a busy host that can fail on
     // a sound network; docs/jobs.md has the details.
@@ -115,7 +119,8 @@ int main(int argc, char** argv) {
                std::stoi(setting("IBDETECT_SELECTED_GID_INDEX"))};
   job.elements = std::stoul(argv[1]) / sizeof(int);
   job.patience = std::chrono::seconds(std::stoi(argv[2]));
-  std::cout << job.place.name << ' ' << job.place.port << ' ' << job.place.index << std::endl;
+  std::cout << job.place.name << ' ' << job.place.port << ' ' << job.place.index << '\n'
+            << std::flush;
   if (argc == 4) {
     job.between_nodes = true;
     job.store = std::make_shared<gloo::rendezvous::FileStore>(argv[3]);

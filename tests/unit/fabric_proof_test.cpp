@@ -67,7 +67,7 @@ struct Cables {
   std::map<std::size_t, Strings> partners;
 
   Reply answer(std::size_t node, const Order& order) {
-    if (broken.count(node) > 0) return broken[node];
+    if (broken.contains(node)) return broken[node];
     if (order.step == Step::connect) partners[node] = order.cards;
     Reply reply{Strings(order.cards.size()), {}, false};
     EXPECT_LE(order.cards.size(), 4U);

@@ -12,9 +12,6 @@ using testing::Contains;
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-constexpr const char* down = "PORT_DOWN (1)";
-constexpr const char* active = "PORT_ACTIVE (4)";
-
 class Networks : public testing::Test {
  public:
   /// Each adds `count` adapters, named mlx5_0, mlx5_1 and so on. A lane is a quarter of the rate.

@@ -9,8 +9,6 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
 
-constexpr const char* down = "PORT_DOWN (1)";
-constexpr const char* active = "PORT_ACTIVE (4)";
 constexpr const char* ipv4 = "::ffff:192.0.2.1, RoCE v2";
 
 class PortCheck : public testing::Test {

@@ -57,7 +57,7 @@ TEST(Redaction, AnAddressKeepsItsClassAndItsNeighbours) {
     for (int count = 0; count < 8; ++count) {
       Address address = count == 0 ? subnet.base : addresses.back();
       for (auto at = random() % 16; at < 16; ++at) {
-        if (static_cast<int>(at * 8) >= subnet.bits)
+        if (std::cmp_greater_equal(at * 8, subnet.bits))
           address.at(at) = static_cast<std::uint8_t>(random());
       }
       addresses.push_back(address);

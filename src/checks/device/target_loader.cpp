@@ -63,8 +63,8 @@ Strings verbs_missing_from(int node, const Facts& facts, const Settings& setting
 /// A program's run path leads to a library outside the system's folders. The target has that
 /// installation too, as on a shared file system, if its ibv_devinfo came from there.
 bool has_same_installation(const Facts& facts, const Machine& target) {
-  const std::string prefix =
-      prefix_of(private_library_dir(facts.compiler, facts.get<BuildFacts>().verbs->library));
+  const std::string prefix = prefix_of(
+      private_library_dir(facts.compiler, facts.get<BuildFacts>().verbs.value_or(Verbs{}).library));
   return !prefix.empty() && is_within(target.get<DevinfoFacts>().path, prefix);
 }
 

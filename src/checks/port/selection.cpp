@@ -102,7 +102,8 @@ Bar find_bar(const Wishes& wishes, const Settings& settings, RankedPort& port) {
 /// The other ranks have a say too: the port and address that they agreed on come first.
 bool take_agreed(const Machine& machine, RankedPort& port) {
   if (!is_agreed_port(machine, port)) return false;
-  const std::optional<int>& index = machine.get<PortChoiceFacts>().agreed->gid_index;
+  const std::optional<int> index =
+      machine.get<PortChoiceFacts>().agreed.value_or(Selection{}).gid_index;
   std::ranges::stable_partition(port.gids, [&](const Gid* gid) { return gid->index == index; });
   if (!port.gids.empty()) port.gid_index = port.gids[0]->index;
   return port.gid_index == index;

@@ -16,7 +16,7 @@ Strings adapter_names(const Recording& recording) {
     for (const DeviceFacts& device : parse_devinfo(run).devices) names.push_back(device.name);
   }
   sort_naturally(names);
-  names.erase(std::unique(names.begin(), names.end()), names.end());
+  names.erase(std::ranges::unique(names).begin(), names.end());
   return names;
 }
 
@@ -35,7 +35,7 @@ void DeviceNames::rename_adapters() {
     const std::string redacted = redactor_.line(name);
     new_names_.push_back(redacted == name ? name : redacted + std::string(new_name_ending));
   }
-  const bool keeps_order = std::is_sorted(new_names_.begin(), new_names_.end(), natural_less);
+  const bool keeps_order = std::ranges::is_sorted(new_names_, natural_less);
   for (std::size_t at = 0; at < adapters_.size(); ++at) {
     if (!keeps_order)
       new_names_[at] = redactor_.alias(adapters_[at] + " ") + std::string(new_name_ending);

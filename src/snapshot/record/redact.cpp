@@ -184,10 +184,9 @@ class Attempts {
   }
 
   [[noreturn]] void throw_last_change() const {
-    const auto changed = std::mismatch(original_.verdict.begin(), original_.verdict.end(),
-                                       last_.verdict.begin(), last_.verdict.end());
+    const auto changed = std::ranges::mismatch(original_.verdict, last_.verdict);
     throw Error("this snapshot cannot be redacted without changing its verdict" +
-                (changed.first == original_.verdict.end() ? "" : " (" + *changed.first + ")"));
+                (changed.in1 == original_.verdict.end() ? "" : " (" + *changed.in1 + ")"));
   }
 
  private:

@@ -94,7 +94,7 @@ std::string redact_output(std::string_view purpose, const std::string& text,
     if (purpose.starts_with("devinfo ")) return redact_devinfo(line, redactor);
     if (!lists_a_gpu(purpose, line)) return redactor.line(line);
     const std::size_t model = line.rfind(',') + 1;
-    std::string columns = redactor.line(line.substr(0, model));
+    const std::string columns = redactor.line(line.substr(0, model));
     return columns + redactor.line(line.substr(model), Numbers::models);
   });
 }

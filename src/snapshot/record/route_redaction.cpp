@@ -43,7 +43,7 @@ bool has_columns(const Strings& columns, std::initializer_list<std::size_t> widt
     return width == 0 || (column.size() == width &&
                           column.find_first_not_of("0123456789abcdefABCDEF") == std::string::npos);
   };
-  return std::equal(columns.begin(), columns.end(), widths.begin(), widths.end(), fits);
+  return std::ranges::equal(columns, widths, fits);
 }
 
 }  // namespace

@@ -11,7 +11,7 @@ constexpr std::string_view decimal_digits = "0123456789";
 constexpr std::string_view hexadecimal_digits = "0123456789abcdefABCDEF";
 constexpr std::size_t longest_name = 255;
 
-bool is_one_of(char c, std::string_view set) { return set.find(c) != std::string_view::npos; }
+bool is_one_of(char c, std::string_view set) { return set.contains(c); }
 
 /// Everything but ASCII punctuation and white space, so that no other script or byte slips through.
 bool is_word_byte(char c) {
@@ -28,7 +28,7 @@ bool has_shape(std::string_view text, std::string_view shape) {
   const auto fits = [](char c, char wanted) {
     return wanted == '#' ? is_one_of(c, hexadecimal_digits) : c == wanted;
   };
-  return std::equal(text.begin(), text.end(), shape.begin(), shape.end(), fits);
+  return std::ranges::equal(text, shape, fits);
 }
 
 bool is_alias(std::string_view word) {
@@ -177,7 +177,7 @@ class TextRedactor::Scanner {
     return std::ranges::any_of(
         std::array<std::string_view, 3>{"", "l", "lib"}, [&](std::string_view prefix) {
           return folded.starts_with(prefix) &&
-                 owner_.private_words_.count(folded.substr(prefix.size())) != 0;
+                 owner_.private_words_.contains(folded.substr(prefix.size()));
         });
   }
 
