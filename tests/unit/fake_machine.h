@@ -57,8 +57,8 @@ class FakeMachine final : public Host {
 /// The plainest way to answer Query::lines.
 std::string lines_holding(std::string_view text, const Strings& needles);
 
-inline constexpr const char* down = "PORT_DOWN (1)";
-inline constexpr const char* active = "PORT_ACTIVE (4)";
+inline constexpr const char* port_is_down = "PORT_DOWN (1)";
+inline constexpr const char* port_is_active = "PORT_ACTIVE (4)";
 
 /// What `ibv_devinfo -v` prints for a device, and for each of its ports.
 std::string device_text(const std::string& name, const std::string& transport = "InfiniBand (0)");

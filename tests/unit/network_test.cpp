@@ -16,7 +16,7 @@ class Networks : public testing::Test {
  public:
   /// Each adds `count` adapters, named mlx5_0, mlx5_1 and so on. A lane is a quarter of the rate.
   void add_infiniband(int count, const std::string& board, int lane_gbps,
-                      const std::string& state = active, const std::string& more = {}) {
+                      const std::string& state = port_is_active, const std::string& more = {}) {
     for (int i = 0; i < count; ++i) add(board, ib_port(1, state, lane_gbps) + more);
   }
   void add_roce(int count, const std::string& board, int lane_gbps, bool has_address = true) {
@@ -64,7 +64,7 @@ TEST_F(Networks, NvswitchManagementIsNoDeviceByBoardOrByProductData) {
 }
 
 TEST_F(Networks, ManagementFunctionsOfAnUnknownBoardDoNotOutweighARealNetwork) {
-  add_infiniband(4, "NEW", 25, active, "active_mtu: 512 (2)\n");
+  add_infiniband(4, "NEW", 25, port_is_active, "active_mtu: 512 (2)\n");
   add_roce(1, "ETH", 50);
   EXPECT_EQ(choice(), "mlx5_4:1:3");
 }
@@ -88,9 +88,9 @@ TEST_F(Networks, TheMostBandwidthWinsAndEachLoserHasItsReason) {
 
 TEST_F(Networks, ANodeThatLostItsFabricDoesNotMoveToEthernet) {
   add_roce(2, "MANAGEMENT", 6);
-  add_infiniband(4, "COMPUTE", 10, down);
+  add_infiniband(4, "COMPUTE", 10, port_is_down);
   EXPECT_EQ(choice(), "mlx5_0:1:3") << "two more ports could be a spare card";
-  add_infiniband(1, "COMPUTE", 10, down);
+  add_infiniband(1, "COMPUTE", 10, port_is_down);
   EXPECT_EQ(choice(), "-");
   EXPECT_THAT(codes_of(report()), ElementsAre("port-down"));
   options.device = "mlx5_1";
@@ -118,7 +118,7 @@ TEST_F(Networks, ACardWithNoAddressIsASpareButManyRailsAreNot) {
 }
 
 TEST_F(Networks, NcclsPrefixesDoNotBringInAnotherNetwork) {
-  add_infiniband(1, "COMPUTE", 10, down);
+  add_infiniband(1, "COMPUTE", 10, port_is_down);
   add_infiniband(9, "COMPUTE", 100);
   add_infiniband(2, "STORAGE", 100);
   machine.variables["NCCL_IB_HCA"] = "mlx5_0,mlx5_1";
@@ -144,7 +144,7 @@ TEST_F(Networks, ACabledFabricWithoutItsManagerIsNoSpare) {
 
 TEST_F(Networks, NoOtherPortStandsInForADeadRail) {
   add_infiniband(7, "COMPUTE", 100);
-  add_infiniband(1, "COMPUTE", 10, down);
+  add_infiniband(1, "COMPUTE", 10, port_is_down);
   add_infiniband(2, "STORAGE", 100);
   options.min_ports = 8;
   for (const char* list : {"", "mlx5", "^mlx5_9"}) {
@@ -197,7 +197,8 @@ TEST_F(Networks, SlowOrDeadRailsNeverMoveANodeToAnotherNetwork) {
     }
     add_infiniband(1, "COMPUTE", 100);
     for (int rail = 0; rail < 3; ++rail)
-      add_infiniband(1, "COMPUTE", random() % 2 == 0 ? 25 : 100, random() % 2 == 0 ? down : active);
+      add_infiniband(1, "COMPUTE", random() % 2 == 0 ? 25 : 100,
+                     random() % 2 == 0 ? port_is_down : port_is_active);
     EXPECT_EQ(choice(), "mlx5_" + std::to_string(others) + ":1:0") << "round " << round;
   }
 }

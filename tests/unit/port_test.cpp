@@ -33,9 +33,9 @@ TEST_F(PortCheck, PrefersInfinibandThenRateThenNameThenPort) {
   EXPECT_EQ(selection_of(
                 with(device_text("a") + roce_port(1, {{1, ipv4}}) + device_text("b") + ib_port(1))),
             "b:1:0");
-  EXPECT_EQ(
-      selection_of(with(device_text("a") + ib_port(1) + device_text("b") + ib_port(1, active, 50))),
-      "b:1:0");
+  EXPECT_EQ(selection_of(with(device_text("a") + ib_port(1) + device_text("b") +
+                              ib_port(1, port_is_active, 50))),
+            "b:1:0");
   EXPECT_EQ(selection_of(with(device_text("m_10") + ib_port(1) + device_text("m_2") + ib_port(1))),
             "m_2:1:0");
   EXPECT_EQ(selection_of(with(device_text("a") + ib_port(2) + ib_port(1))), "a:1:0");
@@ -71,7 +71,8 @@ TEST_F(PortCheck, ALinkLocalV2GidIsUselessWithIpv6Off) {
 }
 
 TEST_F(PortCheck, ADownPortLeavesTheBuildEnabledAndSaysSo) {
-  const Report report = with(device_text("a") + ib_port(1, down) + ib_port(2, "PORT_INIT (2)"));
+  const Report report =
+      with(device_text("a") + ib_port(1, port_is_down) + ib_port(2, "PORT_INIT (2)"));
   EXPECT_TRUE(report.enabled);
   EXPECT_EQ(report.status(Check::port), Status::fail);
   EXPECT_THAT(codes_of(report), ElementsAre("no-subnet-manager", "port-down"));
@@ -88,11 +89,11 @@ TEST_F(PortCheck, AStateThatWasNotPrintedIsUnknownUnlessSysfsHasIt) {
 
 TEST_F(PortCheck, GloosDefaultIsFirstInByteOrder) {
   const Report report =
-      with(device_text("m_2") + ib_port(1) + device_text("m_10") + ib_port(1, down));
+      with(device_text("m_2") + ib_port(1) + device_text("m_10") + ib_port(1, port_is_down));
   EXPECT_THAT(finding_of(report, "default-device-unusable").message, HasSubstr("m_10"));
-  EXPECT_THAT(
-      codes_of(with(device_text("m_2") + ib_port(1, down) + device_text("m_10") + ib_port(1))),
-      ElementsAre("port-down"));
+  EXPECT_THAT(codes_of(with(device_text("m_2") + ib_port(1, port_is_down) + device_text("m_10") +
+                            ib_port(1))),
+              ElementsAre("port-down"));
 }
 
 TEST_F(PortCheck, DeviceNarrowsTheSelection) {
@@ -108,7 +109,8 @@ TEST_F(PortCheck, DeviceNarrowsTheSelection) {
 }
 
 TEST_F(PortCheck, MinimumsTightenAndRequireIt) {
-  const std::string two = device_text("a") + ib_port(1) + device_text("b") + ib_port(1, active, 50);
+  const std::string two =
+      device_text("a") + ib_port(1) + device_text("b") + ib_port(1, port_is_active, 50);
   options.min_ports = 2;
   EXPECT_EQ(with(two).outcome, Status::pass);
   options.min_rate = 200;
@@ -208,7 +210,7 @@ TEST_F(PortCheck, ALimitedPartitionKeyMakesAPortUnusable) {
 
 TEST_F(PortCheck, TheRateInSysfsBeatsAnOldTools) {
   options.min_rate = 800;
-  const std::string one = device_text("a") + ib_port(1, active, 100);
+  const std::string one = device_text("a") + ib_port(1, port_is_active, 100);
   EXPECT_EQ(with(one).outcome, Status::fail);
   machine.files["/sys/class/infiniband/a/ports/1/rate"] = "800 Gb/sec (4X XDR)\n";
   EXPECT_EQ(with(one).outcome, Status::pass);
