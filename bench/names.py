@@ -52,7 +52,7 @@ def sample(count: int) -> list[Name]:
         tag, _, member = name.partition(".")
         value = f"#ifndef {name}\nreturn (long){name} == argc;\n#endif"
         names.append([
-            Name(name, value, f"AC_CHECK_FUNCS([{name}])"),
+            Name(name, value, f"AC_CHECK_DECLS([{name}], {include}"),  # it may be inline
             Name(name, value, f"AC_CHECK_DECLS([{name}], {include}"),
             Name(name, f"return sizeof(struct {name});",
                  f"AC_CHECK_TYPES([struct {name}], {include}"),
@@ -95,7 +95,7 @@ def in_autoconf(space: Workspace) -> Iterator[Trial]:
     jobs = []
     for folder, title, lines, prints in (
             ("ours", "`ib-detect configure`, 40 names", ours, "27 of 40 names"),
-            ("stock", "autoconf's own checks", stock, rf"{names[0].text}\.\.\. yes")):
+            ("stock", "autoconf's own checks", stock, rf"{names[0].text} is declared\.\.\. yes")):
         space.write(f"{folder}/configure.ac", AUTOCONF.format(lines=lines))
         space.output("autoreconf", space.root / folder)
         jobs.append(Job(title, ["sh", "-c", f"cd {folder} && ./configure"], prints=prints,
