@@ -30,7 +30,6 @@ struct Settings : Options {
   Strings plan_variables;   ///< the user's variables that a plan will need; see Facts::user
   CMakeVariables cmake;
   bool takes_only_files = false;  ///< the project that asks cannot be given link options
-  bool tries_kernels = true;      ///< a GPU backend is proved by a build, which takes a second
   Strings optional_names;         ///< to look up in the libibverbs that is chosen
   bool wants_transport = false;   ///< the verdict on the transport is asked for, whatever else is
 

@@ -134,7 +134,7 @@ class BackendChooser {
 
   void remark_on_cuda() {
     if (seen_.facts.get<CudaBuild>().proof.result == KernelProof::Result::not_recorded)
-      remark("cuda is on without a trial, which only `snapshot --with cuda` records");
+      remark("cuda is on without a trial, because the snapshot is of an earlier release");
     if (project_.name != std::string_view("paddle")) return;
     for (const std::string& entry : seen_.report.backends.at(Check::cuda).architectures) {
       const std::size_t letter = entry.find('f');

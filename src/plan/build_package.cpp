@@ -47,8 +47,9 @@ void plan_components(const PackageQuestion& question, const Report& report, Pack
   }
 }
 
-void plan_macros(const Report& report, const Project& gloo, const BuildPlan& gloos_plan,
+void plan_macros(const Examination& seen, const Project& gloo, const BuildPlan& gloos_plan,
                  PackagePlan& plan) {
+  const Report& report = seen.report;
   const Strings names = macro_names();
   const auto add = [&](bool found, bool in_gloo) {
     const std::string& name = names.at(plan.macros.size());
@@ -57,7 +58,10 @@ void plan_macros(const Report& report, const Project& gloo, const BuildPlan& glo
   };
   add(report.enabled, report.enabled && report.verbs);
   for (const Check backend : every_backend()) {
-    const bool found = report.passed(backend);
+    const auto stops_it = [&](const Note& note) {
+      return note.check == backend && note.effect() == Effect::stops_backend;
+    };
+    const bool found = report.passed(backend) && std::ranges::none_of(seen.notes, stops_it);
     add(found, std::ranges::contains(gloo.backends(), backend)
                    ? std::ranges::contains(gloos_plan.features_on, Feature{backend})
                    : found);
@@ -179,7 +183,7 @@ PackagePlan plan_package(const PackageQuestion& question, const Examination& see
   plan_status(report, plan);
   plan.trouble = weigh_trouble(seen);
 
-  plan_macros(report, gloo, gloos_plan, plan);
+  plan_macros(seen, gloo, gloos_plan, plan);
   plan.warnings.append_range(gloos_plan.warnings);
   const std::string users_compiler = question.first("IBDETECT_COMPILER");
   if (!users_compiler.empty() &&

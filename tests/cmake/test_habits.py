@@ -27,9 +27,9 @@ def test_feature_summary_lists_the_transport_once(box):
     assert "-DIBDETECT_MODE=on" in log and "mode on" not in log
 
 
-def test_an_older_minor_version_is_not_accepted(box):
-    result = box.call(*command("components", "-DFIND_ARGUMENTS=0.0;REQUIRED"))
-    assert result.returncode != 0 and 'requested version "0.0"' in flat(result.stderr)
+def test_a_later_version_is_not_accepted(box):
+    result = box.call(*command("components", "-DFIND_ARGUMENTS=0.99;REQUIRED"))
+    assert result.returncode != 0 and 'requested version "0.99"' in flat(result.stderr)
 
 
 def test_a_project_that_only_links_gets_its_libraries_and_no_verdict(box):

@@ -26,7 +26,7 @@ def configure(box, *arguments, components="COMPONENTS link", more="", then="",
 def test_answers_follow_the_installation_and_a_later_configure_compiles_nothing(box):
     prefix = box.verbs("p")
     log = box.root / "compiles"
-    compiler = box.script("logger", f'case "$*" in *" -H "*) echo >>{log};; esac; exec cc "$@"')
+    compiler = box.script("logger", f'case " $* " in *" -H "*) echo >>{log};; esac; exec cc "$@"')
     time.sleep(0.05)  # a file that has only just changed is not trusted
     assert "<1|1||>" in configure(box, f"-DCMAKE_PREFIX_PATH={prefix}", CC=compiler)
     compiles = log.read_text()

@@ -90,13 +90,16 @@ def test_targets_decide_the_architectures(box):
 
 
 @needs_cuda
-def test_a_snapshot_holds_the_trial_only_if_it_was_asked_for(box):
-    box.check(box.program, "snapshot", "-o", "plain.json")
-    assert "cuda-trial" not in (box.root / "plain.json").read_text()
-    assert "on without a trial" in flags(box, "gloo", "--replay", "plain.json")[1]
+def test_the_macro_of_a_backend_follows_its_trial(box):
+    for flag, value in [("-lineinfo", "1"), ("--no-such-flag", "0")]:
+        box.check(box.program, "configure", "-o", "out", "--with", "cuda", CUDAFLAGS=flag)
+        assert f"IBDETECT_HAVE_CUDA {value}" in (box.root / "out/ibdetect_config.h").read_text()
+
+
+@needs_cuda
+def test_a_snapshot_holds_the_trial(box):
     for flag, switch in [("-lineinfo", "ON"), ("--no-such-flag", "OFF")]:
-        box.check(box.program, "snapshot", "--with", "cuda", "--redact", "-o", "asked.json",
-                  CUDAFLAGS=flag)
+        box.check(box.program, "snapshot", "--redact", "-o", "asked.json", CUDAFLAGS=flag)
         switches, remarks = flags(box, "gloo", "--replay", "asked.json")
         assert switches["USE_CUDA"] == switch and "without a trial" not in remarks
 

@@ -76,9 +76,7 @@ void prepare_proof(Survey& survey, const Toolkit& toolkit, const Layout& layout)
   if (toolkit.backend.compiler.empty()) return;
   Strings& nvcc = survey.facts.edit<CudaBuild>().compiler;
   if (nvcc.empty()) nvcc = {toolkit.backend.compiler};
-  if (!survey.settings.tries_kernels || survey.settings.purpose == Purpose::run ||
-      name_of(nvcc[0]).contains("clang"))
-    return;
+  if (survey.settings.purpose == Purpose::run || name_of(nvcc[0]).contains("clang")) return;
   survey.work.edit<CudaSearch>().prover.emplace(survey, nvcc, toolkit, layout).start();
 }
 

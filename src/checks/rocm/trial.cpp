@@ -85,9 +85,7 @@ class HipTrials {
   }
 
  private:
-  [[nodiscard]] bool builds_kernel() const {
-    return survey_.settings.tries_kernels && survey_.settings.purpose != Purpose::run;
-  }
+  [[nodiscard]] bool builds_kernel() const { return survey_.settings.purpose != Purpose::run; }
 
   /// Short of a build, the driver's dry run still refuses a bad installation or architecture.
   const Process& attempt(const Trial& trial) {

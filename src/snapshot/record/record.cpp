@@ -14,7 +14,6 @@ Recording record(Host& host, const Settings& settings) {
   record_settings(settings, recording);
   Settings everything = settings;
   everything.stop_early = false;
-  everything.tries_kernels = settings.asks_for(Check::cuda) || settings.asks_for(Check::rocm);
   everything.plan_variables = variables_of_every_plan();
   for (const Check check : every_check) {
     if (check != Check::traffic) everything.with.push_back(check);
