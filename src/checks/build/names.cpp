@@ -16,34 +16,38 @@ using Names = std::set<std::string>;
 // the errors show which kinds exist. The second round uses those.
 enum Question : std::size_t { is_identifier, is_no_struct, is_no_union, question_count };
 
+std::string base_of(const std::string& name) { return name.substr(0, name.find('.')); }
+
+/// A statement that needs the whole of the type, or the member that the name goes on to.
+std::string use_of_type(const std::string& type, const std::string& name) {
+  return name.contains('.') ? "(void)((" + type + " *)0)->" + std::string(after(name, ".")) + ";"
+                            : "(void)(sizeof(" + type + " *) + sizeof(" + type + "));";
+}
+
 Strings questions_about(const Names& names) {
   Strings declarations;
   for (const std::string& name : names) {
-    const std::string base = name.substr(0, name.find('.'));
-    // A macro may expand to anything. Before a member, it stands for a type's tag.
-    const std::string unless_macro = "#if " + (base == name ? "!defined " + name : "1") + "\n";
-    declarations.append_range(
-        Strings{"#ifdef " + base + "\n#error\n#else\nenum { " + base + " };\n#endif",
-                unless_macro + "void @(struct " + base + " *);\n#endif",
-                unless_macro + "void @(union " + base + " *);\n#endif"});
+    const std::string base = base_of(name);
+    declarations.push_back("#ifdef " + base + "\n#error\n#else\nenum { " + base + " };\n#endif");
+    for (const std::string& type : {"struct " + base, "union " + base}) {
+      // A macro may expand to anything. Before a member, it stands for a type's tag.
+      declarations.push_back(base == name ? "#ifndef " + name + "\nvoid @(" + type + " *);\n#endif"
+                                          : "void @(void) { " + use_of_type(type, name) + " }");
+    }
   }
   return declarations;
 }
 
 /// The statements that may use the name, the likeliest last.
 Strings uses_of(const std::string& name, bool identifier, bool no_struct, bool no_union) {
-  const std::string base = name.substr(0, name.find('.'));
-  const std::string member(after(name, "."));
-  const auto as_type = [&](const std::string& type) {
-    return member.empty() ? "ibdetect_used = sizeof(" + type + " *) + sizeof(" + type + ");"
-                          : "(void)((" + type + " *)ibdetect_used)->" + member + ";";
-  };
+  const std::string base = base_of(name);
   Strings uses;
-  if (identifier) uses.push_back(as_type(base));
-  if (identifier && member.empty())
+  if (identifier) uses.push_back(use_of_type(base, name));
+  if (identifier && base == name)
     uses.push_back("#ifndef " + name + "\nibdetect_used = (long)(" + name + ");\n#endif");
-  if (no_struct || no_union)
-    uses.push_back(as_type((!no_struct ? "struct " : !no_union ? "union " : "enum ") + base));
+  if (no_struct != no_union)
+    uses.push_back(use_of_type((no_union ? "struct " : "union ") + base, name));
+  if (no_struct && no_union && base == name) uses.push_back(use_of_type("enum " + base, name));
   return uses;
 }
 
@@ -132,12 +136,17 @@ std::expected<Strings, Process> lacking_names(Survey& survey, const Installation
 
 }  // namespace
 
-void start_required_names(Survey& survey, const Candidate& verbs) {
+void start_names(Survey& survey, const Candidate& verbs) {
   const Settings& settings = survey.settings;
   // The trial includes the headers of the companions that link, which is not known yet.
-  if (settings.verbs_symbols.empty() || asks_for_a_companion(settings)) return;
-  snippets_for(survey, {.verbs = verbs}, "symbols")
-      .start_declarations(questions_about(as_set(settings.verbs_symbols)));
+  if (asks_for_a_companion(settings)) return;
+  const auto start = [&](const char* purpose, const Strings& names) {
+    if (!names.empty())
+      snippets_for(survey, {.verbs = verbs}, purpose)
+          .start_declarations(questions_about(as_set(names)));
+  };
+  start("symbols", settings.verbs_symbols);
+  start("names", settings.optional_names);
 }
 
 std::optional<Process> check_required_names(Survey& survey, Installation& installation) {

@@ -23,8 +23,8 @@ struct NameFacts {
   std::string failure;  ///< why there are none, if the compiler failed
 };
 
-/// Starts the first trial that check_required_names() will need, if there are no companions.
-void start_required_names(Survey& survey, const Candidate& verbs);
+/// Starts the first trial that each of the next two functions will need, if there are no companions.
+void start_names(Survey& survey, const Candidate& verbs);
 /// Sets the fate `lacks_symbols` unless it has all of --verbs-symbols. If the compiler could not
 /// tell, it sets `not_judged` and returns that run.
 std::optional<Process> check_required_names(Survey& survey, Installation& installation);

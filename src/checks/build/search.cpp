@@ -202,7 +202,7 @@ Candidate VerbsSearch::test_pair(Candidate candidate, const std::string& include
 
 void VerbsSearch::start_tests(const Candidate& pair) {
   survey_.trials.start(link_trial(compiler_, pair));
-  if (compiler_.described) start_required_names(survey_, pair);
+  if (compiler_.described) start_names(survey_, pair);
   start_companions(survey_, pair);
 }
 
