@@ -25,8 +25,9 @@ def tool_job(tool: str) -> Job:
 
 def command_job(space: Workspace, arguments: str, prints: str, tool: str = "",
                 machine: str = "8 adapters") -> Job:
-    """CUDA is hidden from `flags`, because the group "backends" times its trial."""
-    env = {"IBDETECT_DEVINFO": tool or space.eight_adapters, "CUDA_HOME": "/nowhere"}
+    """GPU toolkits are hidden from `flags`, because the group "backends" times their trials."""
+    env = {"IBDETECT_DEVINFO": tool or space.eight_adapters, "CUDA_HOME": "/nowhere",
+           "ROCM_PATH": "/nowhere"}
     return Job(f"`{arguments}`, {machine}", [space.program, *arguments.split()], env, prints=prints)
 
 
