@@ -18,6 +18,6 @@ def flags(kind: str) -> list[str]:
     return shlex.split(os.fsdecode(subprocess.check_output(command)))
 
 
-setup(name="app", ext_modules=[Extension(
-    "app", ["app.c"], extra_compile_args=flags("--cflags"), extra_link_args=flags("--libs"),
-    depends=[f"{CONFIG}/ibdetect_config.h", f"{CONFIG}/ibdetect-verbs.pc"])])
+# setuptools compares whole seconds, so without `force` it can miss a change in the answer.
+setup(name="app", options={"build_ext": {"force": True}}, ext_modules=[Extension(
+    "app", ["app.c"], extra_compile_args=flags("--cflags"), extra_link_args=flags("--libs"))])

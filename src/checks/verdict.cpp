@@ -127,6 +127,7 @@ std::string give_reason(const Report& report, const Settings& settings) {
       continue;
     clauses.push_back(result.summary);
   }
+  if (settings.build.link_only && report.enabled) clauses.emplace_back("no adapter was looked for");
   if (report.mode == Mode::automatic && report.passed(Check::build) &&
       report.status(Check::device) == Status::fail) {
     clauses.emplace_back("to build for other machines, use mode on or IBDETECT_TARGET");

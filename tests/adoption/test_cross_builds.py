@@ -1,5 +1,6 @@
 """Debian's aarch64 compiler with a sysroot of real arm64 packages, and conda's compiler."""
 
+import json
 import shutil
 from pathlib import Path
 
@@ -78,6 +79,11 @@ def test_target_gives_a_cross_build_its_device(adopter, box, sysroot):
     box.check(box.program, "snapshot", "-o", "node.json")
     adopter.write("subdirectory")
     adopter.configure(toolchain(box, sysroot), f"-DIBDETECT_TARGET={box.root}/node.json")
+    assert adopter.results()["device_FOUND"] == "FALSE", "the target is of another architecture"
+    snapshot = json.loads((box.root / "node.json").read_text())
+    snapshot["host"]["system"]["arch"] = "aarch64"
+    box.write("node.json", json.dumps(snapshot))
+    adopter.configure()
     assert adopter.results()["device_FOUND"] == "TRUE"
     assert_arm64_with_verbs(box, adopter.build())
 

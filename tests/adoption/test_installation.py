@@ -1,6 +1,5 @@
 """What `cmake --install` leaves, used from outside the checkout."""
 
-import os
 import re
 import shlex
 import subprocess
@@ -36,7 +35,7 @@ def test_only_the_traffic_program_links_libibverbs(box):
     assert " U " in symbols and not re.search(r" U (ibv_|dlopen)", symbols)
 
 
-@pytest.mark.parametrize("header", sorted(os.listdir(SOURCE_DIR / "include/ibdetect")))
+@pytest.mark.parametrize("header", sorted(path.name for path in SOURCE_DIR.glob("include/*/*.h")))
 def test_public_header_compiles_alone(box, header):
     source = box.write("alone.cpp", f"#include <ibdetect/{header}>\n")
     result = box.call("c++", "-std=c++17", "-Wall", "-Wextra", "-Wpedantic", "-fsyntax-only",

@@ -38,15 +38,15 @@ def node(box: Sandbox, downloads: Downloads) -> Sandbox:
 
 
 @pytest.mark.parametrize("job_line", [
-    'ib-detect run -- python "$0"',
-    'eval "$(ib-detect env --require port)" && python "$0"',
+    'ib-detect run -- python "$0" bucket',
+    'eval "$(ib-detect env --require port)" && python "$0" bucket',
 ], ids=["run", "env"])
 @pytest.mark.parametrize("interface", ["named", "unnamed"])
 def test_the_job_finishes_over_tcp(node: Sandbox, job_line: str, interface: str) -> None:
     if interface == "unnamed":
         del node.env["GLOO_SOCKET_IFNAME"]
     result = node.call("sh", "-c", job_line, JOB)
-    assert (result.returncode, result.stdout) == (0, "right sum\n"), result.stderr
+    assert (result.returncode, result.stdout) == (0, "bucket: right\n"), result.stderr
     assert "TCP" in result.stderr
 
 

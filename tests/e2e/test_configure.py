@@ -123,12 +123,14 @@ def test_link_needs_no_adapter_and_may_be_optional(box):
     box.devinfo(then='touch "$0.ran"')
     report = box.report("--require=link", USE_GLOO_IBVERBS="0")
     assert (report["outcome"], report["checks"]["device"]) == ("pass", "skipped")
+    assert report["reason"].endswith("no adapter was looked for")
     assert not (box.root / "ibv_devinfo.ran").exists()
     box.no_device()
     assert box.report("--require=link,device")["outcome"] == "fail"
 
     nowhere = f"--verbs-root={box.root}/tmp"
-    assert configure(box, "--require=link", nowhere).returncode == 1
+    result = configure(box, "--require=link", nowhere)
+    assert result.returncode == 1 and "): Correct or unset --verbs-root" in result.stderr
     assert answers(box, ["ibv_ece"], "--with=link", nowhere) == {"ibv_ece": False}
 
 

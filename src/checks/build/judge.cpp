@@ -57,6 +57,8 @@ std::string verbs_fix(const Facts& facts, const Settings& settings, const Candid
     return "Set IBDETECT_SYSROOT or IBDETECT_VERBS_ROOT to a tree with rdma-core for " +
            facts.compiler.arch + ".";
   }
+  if (tried == nullptr && !settings.verbs_root.empty())
+    return "Correct or unset --verbs-root (IBDETECT_VERBS_ROOT), or install rdma-core there.";
   Platform platform = facts.platform;
   const bool is_system = tried != nullptr && is_system_library(tried->library);
   platform.conda = (platform.conda && !(is_system && repair)) || is_condas(facts.compiler);
