@@ -35,3 +35,9 @@ def cuda_toolkit(box: Sandbox) -> None:
     if not (CUDA / "bin/nvcc").exists():
         unavailable(f"there is no CUDA toolkit in {CUDA}")
     box.env["NVCC_CCBIN"] = "/usr/bin/g++"
+
+
+@pytest.fixture
+def no_toolkits(box: Sandbox) -> None:
+    """Every snapshot would otherwise wait for the trials of this machine's CUDA and ROCm."""
+    box.env |= {"CUDA_HOME": "/nowhere", "ROCM_PATH": "/nowhere"}

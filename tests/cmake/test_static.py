@@ -9,6 +9,8 @@ import pytest
 from projects import command, flat
 from sandbox import SOURCE_DIR, SYSTEM_LIBRARY, codes
 
+pytestmark = pytest.mark.usefixtures("no_toolkits")
+
 PROJECTS = SOURCE_DIR / "tests/cmake"
 ARCHIVE = SYSTEM_LIBRARY.with_name("libibverbs.a")
 

@@ -10,6 +10,8 @@ import pytest
 
 from sandbox import ONE_DEVICE, SYSTEM_LIBRARY, codes
 
+pytestmark = pytest.mark.usefixtures("no_toolkits")
+
 HOSTILE = "x'\"$(touch pwned)`touch pwned`;]=]${a}<&>%0A\x1b[2J\\"
 
 

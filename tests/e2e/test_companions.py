@@ -9,6 +9,8 @@ import pytest
 
 from sandbox import EMPTY_LIBRARY, MACHINES, SOURCE_DIR, SYSTEM_LIBRARY, codes
 
+pytestmark = pytest.mark.usefixtures("no_toolkits")
+
 HEADERS = {"rdmacm": "rdma/rdma_cma.h", "mlx5": "infiniband/mlx5dv.h", "efa": "infiniband/efadv.h"}
 ALL = ",".join(HEADERS)
 RELEASE = SYSTEM_LIBRARY.resolve().name.split(".", 4)[4]

@@ -7,6 +7,8 @@ import pytest
 
 from sandbox import MACHINES, ONE_DEVICE, SANITIZED, SOURCE_DIR
 
+pytestmark = pytest.mark.usefixtures("no_toolkits")
+
 ROCE_PORT = """hca_id:\t{device}
 \ttransport:\t\t\tInfiniBand (0)
 \t\tport:\t1

@@ -8,6 +8,8 @@ import pytest
 
 from sandbox import MACHINES, SYSTEM_LIBRARY, codes
 
+pytestmark = pytest.mark.usefixtures("no_toolkits")
+
 NAMES = {
     "ibv_query_ece": True, "ibv_post_send": True, "ibv_reg_mr": True, "IBV_QPT_RC": True,
     "ibv_ece": True, "ibv_gid": True, "ibv_qp_type": True, "ibv_port_attr.active_mtu": True,

@@ -17,6 +17,8 @@ import pytest
 
 from sandbox import ONE_DEVICE, SANITIZED, SYSTEM_LIBRARY, TOOLS_PATH, codes
 
+pytestmark = pytest.mark.usefixtures("no_toolkits")
+
 MOST_KILOBYTES = 16_000_000 // 1024
 RECORD_GRANDCHILD = 'sleep 900 &\necho $$ $! >"$0.draft"; mv "$0.draft" "$0.pids"'
 HANG = f"{RECORD_GRANDCHILD}\nwait"

@@ -9,6 +9,8 @@ import pytest
 
 from sandbox import MACHINES, ONE_DEVICE, SOURCE_DIR, codes
 
+pytestmark = pytest.mark.usefixtures("no_toolkits")
+
 IBVERBS = "_ZN4gloo9transport7ibverbs12CreateDeviceERKNS1_4attrE"
 VERSION = f"python{sys.version_info.major}.{sys.version_info.minor}"
 SHOW = "import os; print(os.environ.get('GLOO_DEVICE_TRANSPORT', 'tcp'))"

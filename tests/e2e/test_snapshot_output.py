@@ -13,6 +13,8 @@ import pytest
 
 from sandbox import MACHINES
 
+pytestmark = pytest.mark.usefixtures("no_toolkits")
+
 OWN_DEV = """mount -t tmpfs none /dev
 touch /dev/null
 ln -s /proc/self/fd /dev/fd

@@ -11,6 +11,8 @@ import pytest
 from sandbox import (EMPTY_LIBRARY, MACHINES, MULTIARCH, ONE_DEVICE, SANITIZED, SYSTEM_LIBRARY,
                      codes)
 
+pytestmark = pytest.mark.usefixtures("no_toolkits")
+
 EVERYTHING = ["--with", "gloo,cuda,rocm,ipu,gpudirect"]
 
 
@@ -22,6 +24,7 @@ def record(box, name, output=ONE_DEVICE, *arguments):
 
 
 def test_replay_is_the_live_report(box):
+    del box.env["CUDA_HOME"]
     box.devinfo()
     settings = ["--verbs-root", box.verbs("p"), "--mode", "on"]
     live = {form: box.run(*settings, *EVERYTHING, "-v", "--format", form).stdout
