@@ -23,7 +23,7 @@ struct NameFacts {
   std::string failure;  ///< why there are none, if the compiler failed
 };
 
-/// Starts the first trial that each of the next two functions will need, if there are no companions.
+/// Starts the first trial of each of the next two functions, if there are no companions.
 void start_names(Survey& survey, const Candidate& verbs);
 /// Sets the fate `lacks_symbols` unless it has all of --verbs-symbols. If the compiler could not
 /// tell, it sets `not_judged` and returns that run.
