@@ -138,7 +138,8 @@ TEST_F(OwnAddress, ARedactedSnapshotHidesTheAddressesAndKeepsTheChoice) {
   const std::string text = format_snapshot(redact(record(machine, {})));
   EXPECT_THAT(text, Not(HasSubstr("198.51.100")));
   EXPECT_THAT(text, Not(HasSubstr("quux")));
-  EXPECT_EQ(replay(parse_snapshot(text), "", {}).report.selected.value().gid_index, 3);
+  const Report report = replay(parse_snapshot(text), "", {}).report;
+  EXPECT_EQ(report.selected.value_or(Selection{}).gid_index, 3);
 }
 
 }  // namespace
