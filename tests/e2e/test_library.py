@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from sandbox import SANITIZER_FLAGS, SYSTEM_LIBRARY, Sandbox
+from sandbox import SANITIZED, SANITIZER_FLAGS, SYSTEM_LIBRARY, Sandbox
 
 PROJECT = """
 cmake_minimum_required(VERSION 3.16)
@@ -132,6 +132,7 @@ def test_cancelling_one_call_ends_its_child_and_spares_the_others(box, ask):
     assert not os.path.exists(f"/proc/{int((box.root / 'hanging.pid').read_text())}")
 
 
+@pytest.mark.skipif(SANITIZED, reason="the leak checker needs SIGCHLD itself")
 def test_a_caller_that_ignores_sigchld_is_told_so(box, ask):
     box.devinfo()
     answer, = ask("default", launcher=("env", "--ignore-signal=CHLD"))

@@ -156,7 +156,8 @@ def test_refused_with_the_cause_named(box, compiler, how, code, cause):
     assert (report["enabled"], report["checks"]["build"], report["verbs"]) == (False, "fail", None)
     assert report["findings"][0]["code"] == code
     assert cause in report["findings"][0]["message"]
-    assert INSTALL in report["findings"][0]["fix"]
+    # A package would not help while the root names a folder that has no library at all.
+    assert ("--verbs-root" if how == "no-library" else INSTALL) in report["findings"][0]["fix"]
 
 
 @pytest.mark.parametrize("compiler", [
