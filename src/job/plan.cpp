@@ -67,7 +67,7 @@ class JobPlanner {
       // Where nothing guards the job, the user must still learn why it would fail.
       const bool spoils_port = finding.check == Check::port && finding.severity == Severity::error;
       if ((spoils_port || finding.effect() == Effect::warns_jobs) && plan_.outcome == Status::pass)
-        plan_.warnings.push_back(finding.message + ". Fix: " + finding.fix);
+        plan_.warnings.push_back(finding.text());
     }
     return std::move(plan_);
   }
@@ -185,7 +185,7 @@ class JobPlanner {
     set("IBDETECT_VERBS_INCLUDE_DIR", or_else(verbs.include_dir, report_.headers));
     for (const Note& finding : seen_.notes) {
       if (finding.code == code::library_replaced.name && plan_.outcome == Status::pass)
-        plan_.warnings.push_back(finding.message + ". Fix: " + finding.fix);
+        plan_.warnings.push_back(finding.text());
     }
   }
 

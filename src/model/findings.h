@@ -38,6 +38,7 @@ inline constexpr Code not_recorded{.name = "not-recorded"};
 struct Note : Finding {
   Code kind;
 
+  [[nodiscard]] std::string text() const { return message + ". Fix: " + fix; }
   [[nodiscard]] Effect effect() const {
     return severity == Severity::info ? Effect::none : kind.effect;
   }

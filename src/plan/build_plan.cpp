@@ -68,7 +68,7 @@ class BuildPlanner {
     const Report& report = seen_.report;
     for (const Note& finding : seen_.notes) {
       const Effect effect = finding.effect();
-      const std::string text = finding.message + ". Fix: " + finding.fix;
+      const std::string text = finding.text();
       const bool is_about_backend = report.backends.contains(finding.check);
       const bool backend_matters = is_on({finding.check}) || !report.passed(finding.check);
       if (effect == Effect::stops_backend) continue;  // it is among the obstacles

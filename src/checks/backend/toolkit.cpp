@@ -162,4 +162,14 @@ bool is_library(Host& host, const std::string& path, const std::string& arch) {
       openings, [&](const std::string& opening) { return trim(head).starts_with(opening); });
 }
 
+std::string enabled_language_value(Host& host, const Settings& settings,
+                                   const std::string& language, const std::string& variable) {
+  const std::string dir = settings.cmake.first("CMAKE_PLATFORM_INFO_DIR");
+  if (dir.empty()) return {};
+  const std::string lines =
+      host.lines(join_path(dir, "CMake" + language + "Compiler.cmake"), {variable});
+  const std::string_view value = after(lines, "set(" + variable + " \"");
+  return std::string(value.substr(0, value.find("\")")));
+}
+
 }  // namespace ibdetect

@@ -61,4 +61,9 @@ Strings site_packages(Host& host);
 /// a linker script. What a failed copy leaves, such as an empty file or a pointer, does not.
 bool is_library(Host& host, const std::string& path, const std::string& arch);
 
+/// A variable of a language, such as CUDA, that an earlier configure run enabled. CMake holds on to
+/// those, whatever is set later. Empty if there was no such run.
+std::string enabled_language_value(Host& host, const Settings& settings,
+                                   const std::string& language, const std::string& variable);
+
 }  // namespace ibdetect

@@ -6,13 +6,8 @@
 namespace ibdetect {
 
 EnabledCuda enabled_cuda(Host& host, const Settings& settings) {
-  const std::string dir = settings.cmake.first("CMAKE_PLATFORM_INFO_DIR");
-  if (dir.empty()) return {};
-  const std::string lines = host.lines(join_path(dir, "CMakeCUDACompiler.cmake"),
-                                       {"CMAKE_CUDA_COMPILER", "CMAKE_CUDA_HOST_COMPILER"});
-  const auto value_of = [&](const std::string& name) {
-    const std::string_view rest = after(lines, "set(" + name + " \"");
-    return std::string(rest.substr(0, rest.find("\")")));
+  const auto value_of = [&](const char* name) {
+    return enabled_language_value(host, settings, "CUDA", name);
   };
   return {value_of("CMAKE_CUDA_COMPILER"), value_of("CMAKE_CUDA_HOST_COMPILER"),
           value_of("CMAKE_CUDA_COMPILER_TOOLKIT_ROOT")};

@@ -156,12 +156,7 @@ std::string lasting_variable(Host& host, const Settings& settings, const std::st
 }
 
 std::string enabled_hip_value(Host& host, const Settings& settings, const std::string& variable) {
-  const std::string dir = settings.cmake.first("CMAKE_PLATFORM_INFO_DIR");
-  if (dir.empty()) return {};
-  const std::string opening = "set(" + variable + " \"";
-  const std::string lines = host.lines(join_path(dir, "CMakeHIPCompiler.cmake"), {variable});
-  const std::string_view value = after(lines, opening);
-  return std::string(value.substr(0, value.find("\")")));
+  return enabled_language_value(host, settings, "HIP", variable);
 }
 
 Strings named_hip_compiler(Host& host, const Settings& settings) {

@@ -11,8 +11,7 @@ Strings named_hip_compiler(Host& host, const Settings& settings);
 /// A variable of the environment, or else the value that it had in an earlier configure run.
 std::string lasting_variable(Host& host, const Settings& settings, const std::string& name);
 
-/// A variable of the HIP language that an earlier configure run enabled. CMake holds on to those,
-/// whatever is set later. Empty if there was no such run.
+/// enabled_language_value() for HIP.
 std::string enabled_hip_value(Host& host, const Settings& settings, const std::string& variable);
 
 /// Builds a kernel as the projects will, and writes down which compiler did, or why it could not.
