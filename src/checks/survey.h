@@ -23,6 +23,13 @@ class Survey {
   /// Null where this host's hardware does not matter, as in a cross build.
   Machine* machine() { return facts.machines.empty() ? nullptr : facts.machines.data(); }
 
+  /// The facts so far, with the machines that the build is for. A probe can try its judge on them.
+  [[nodiscard]] Facts facts_for_the_build() const {
+    Facts copy = facts;
+    if (targets) copy.machines = targets();
+    return copy;
+  }
+
   Host& host;
   const Settings& settings;
   Facts& facts;

@@ -47,11 +47,7 @@ Strings cuda_architectures_from(const Examination& seen, const std::string& olde
 
 std::string cmake_cuda_architectures(const Examination& seen, Feature feature) {
   Strings entries = architectures_of(seen, feature);
-  const bool is_broad =
-      lower(toolkit_of(seen.facts, Check::cuda).user_architectures).contains("all") ||
-      std::ranges::any_of(seen.notes, [](const Note& note) {
-        return note.check == Check::cuda && note.code == code::architectures_assumed.name;
-      });
+  const bool is_broad = is_broad_cuda_list(toolkit_of(seen.facts, Check::cuda), seen.notes);
   const Strings ptx = wanted_ptx(seen);
   for (std::string& entry : entries) {
     if (is_broad && !std::ranges::contains(ptx, entry)) entry += "-real";

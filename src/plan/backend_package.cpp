@@ -7,6 +7,22 @@
 namespace ibdetect {
 namespace {
 
+/// Keeps an older libstdc++ out of the links of `language`.
+void steer_link(const PackageQuestion& question, const Examination& seen, Feature backend,
+                const std::string& language, PackagePlan& plan) {
+  const std::string dirs = fact::dirs_to_exclude(seen, backend);
+  if (dirs.empty()) return;
+  plan.steering.push_back({link_exclusion_variable, dirs});
+  // It is too late for that variable if the project has enabled the language already.
+  const std::string name = "CMAKE_" + language + "_IMPLICIT_LINK_DIRECTORIES";
+  Strings implicit_dirs = question.list(name.c_str());
+  const auto is_excluded = [excluded = split(dirs, ";")](const std::string& dir) {
+    return std::ranges::contains(excluded, dir);
+  };
+  if (std::erase_if(implicit_dirs, is_excluded) > 0)
+    plan.steering.push_back({name, join(implicit_dirs, ";")});
+}
+
 /// The root, the compilers and the link all follow what was tried, whatever else the user has set.
 void plan_cuda(const PackageQuestion& question, const Examination& seen,
                const BuildPlan& gloos_plan, PackagePlan& plan) {
@@ -20,14 +36,7 @@ void plan_cuda(const PackageQuestion& question, const Examination& seen,
   if (std::ranges::contains(gloos_plan.features_on, feature::cuda))
     steer("CMAKE_CUDA_COMPILER", fact::nvcc_with_arguments);
   steer("CMAKE_CUDA_HOST_COMPILER", fact::host_compiler);
-  steer(link_exclusion_variable, fact::dirs_to_exclude);
-  // It is too late for that variable if the project has enabled CUDA already.
-  Strings implicit_dirs = question.list("CMAKE_CUDA_IMPLICIT_LINK_DIRECTORIES");
-  const auto is_excluded = [&](const std::string& dir) {
-    return std::ranges::contains(build.proof.dirs_to_exclude, dir);
-  };
-  if (std::erase_if(implicit_dirs, is_excluded) > 0)
-    plan.steering.push_back({"CMAKE_CUDA_IMPLICIT_LINK_DIRECTORIES", join(implicit_dirs, ";")});
+  steer_link(question, seen, feature::cuda, "CUDA", plan);
 
   if (build.proof.result != KernelProof::Result::built) return;
   plan.remembered = {{remembered::root, fact::root(seen, feature::cuda)},
@@ -37,11 +46,15 @@ void plan_cuda(const PackageQuestion& question, const Examination& seen,
 }
 
 /// enable_language(HIP) would ask the hipconfig on PATH, which may belong to another ROCm.
-void plan_rocm(const Examination& seen, const BuildPlan& gloos_plan, PackagePlan& plan) {
+void plan_rocm(const PackageQuestion& question, const Examination& seen,
+               const BuildPlan& gloos_plan, PackagePlan& plan) {
   if (!std::ranges::contains(gloos_plan.features_on, feature::rocm)) return;
   for (const BuildPlan::Assignment& given : gloos_plan.switches) {
-    if (given.name.starts_with("CMAKE_HIP_COMPILER")) plan.steering.push_back(given);
+    if (given.name.starts_with("CMAKE_HIP_COMPILER") ||
+        given.name == "CMAKE_POLICY_VERSION_MINIMUM")
+      plan.steering.push_back(given);
   }
+  steer_link(question, seen, feature::rocm, "HIP", plan);
   for (const auto& [name, value] : seen.facts.get<HipFacts>().to_remember)
     plan.remembered.push_back({remembered_hip_prefix + name, value});
 }
@@ -70,7 +83,7 @@ void plan_backends(const PackageQuestion& question, const Examination& seen,
     if (*root_variable != '\0' && question.first(root_variable).empty())
       plan.steering.push_back({root_variable, backend.root});
     if (check == Check::cuda) plan_cuda(question, seen, gloos_plan, plan);
-    if (check == Check::rocm) plan_rocm(seen, gloos_plan, plan);
+    if (check == Check::rocm) plan_rocm(question, seen, gloos_plan, plan);
     if (backend_info(check).targets == nullptr) continue;
     for (const ImportedTarget& target : backend_info(check).targets(backend))
       plan.add_target(target);

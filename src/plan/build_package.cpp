@@ -61,7 +61,8 @@ void plan_macros(const Examination& seen, const Project& gloo, const BuildPlan& 
     const auto stops_it = [&](const Note& note) {
       return note.check == backend && note.effect() == Effect::stops_backend;
     };
-    const bool found = report.passed(backend) && std::ranges::none_of(seen.notes, stops_it);
+    const bool found = report.passed(backend) && std::ranges::none_of(seen.notes, stops_it) &&
+                       !toolkit_of(seen.facts, backend).language_obstacle;
     add(found, std::ranges::contains(gloo.backends(), backend)
                    ? std::ranges::contains(gloos_plan.features_on, Feature{backend})
                    : found);

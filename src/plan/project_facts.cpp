@@ -1,6 +1,7 @@
 #include "plan/project_facts.h"
 
 #include "checks/cuda/cuda.h"
+#include "checks/rocm/rocm.h"
 #include "support/path.h"
 
 namespace ibdetect::fact {
@@ -49,6 +50,10 @@ std::string language_compiler(const Examination& seen, Feature feature) {
   return toolkit_of(seen.facts, feature.check).language_compiler;
 }
 
+std::string hip_policy_version(const Examination& seen, Feature /*feature*/) {
+  return seen.facts.get<HipFacts>().policy_version;
+}
+
 std::string nvcc(const Examination& seen, Feature /*feature*/) {
   const Strings& command = seen.facts.get<CudaBuild>().compiler;
   const bool is_nvcc = !command.empty() && !name_of(command[0]).contains("clang");
@@ -64,7 +69,8 @@ std::string host_compiler(const Examination& seen, Feature /*feature*/) {
   return proof.has_failed() ? "" : proof.host_compiler;
 }
 
-std::string dirs_to_exclude(const Examination& seen, Feature /*feature*/) {
+std::string dirs_to_exclude(const Examination& seen, Feature feature) {
+  if (feature.check == Check::rocm) return join(seen.facts.get<HipFacts>().dirs_to_exclude, ";");
   const KernelProof& proof = seen.facts.get<CudaBuild>().proof;
   return proof.has_failed() ? "" : join(proof.dirs_to_exclude, ";");
 }

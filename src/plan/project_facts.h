@@ -28,6 +28,7 @@ std::string compiler(const Examination& seen, Feature feature);
 std::string include_dirs(const Examination& seen, Feature feature);
 std::string library_dirs(const Examination& seen, Feature feature);
 std::string hip_device_libraries(const Examination& seen, Feature feature);
+std::string hip_policy_version(const Examination& seen, Feature feature);
 std::string program_dir(const Examination& seen, Feature feature);
 std::string poplar_prefixes(const Examination& seen, Feature feature);
 std::string poplar_python_dirs(const Examination& seen, Feature feature);

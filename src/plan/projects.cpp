@@ -43,9 +43,12 @@ std::initializer_list<Project> known_projects() {
       {"ROCM_PATH", rocm, value, fact::root},
       {"HIP_CLANG_PATH", rocm, value, fact::language_compiler_dir},
       {"HIP_DEVICE_LIB_PATH", rocm, value, fact::hip_device_libraries},
+      {"CMAKE_POLICY_VERSION_MINIMUM", rocm, value, fact::hip_policy_version},
+      {"CMAKE_HIP_IMPLICIT_LINK_DIRECTORIES_EXCLUDE", rocm, path_list, fact::dirs_to_exclude},
       {"PYTORCH_ROCM_ARCH", rocm, value, fact::architectures},
     }, /*needs=*/{
-      {cuda, "12.6"}, {matching_nvcc}, {cudart}, {cublas}, {cufft}, {curand}, {cusolver},
+      {cuda, "12.6"}, {compiled_by_nvcc}, {matching_nvcc},
+      {cudart}, {cublas}, {cufft}, {curand}, {cusolver},
       {cusparse}, {nvrtc}, {cudnn, "8.1", optional},
       {hipcc}, {hip_language}, {hipblas}, {miopen}, {rccl}, {hipblaslt}, {hipcub}, {hipfft},
       {hiprand}, {hipsolver}, {hipsparse}, {rocblas}, {rocthrust}, {amd_comgr}, {hiprtc},
@@ -77,10 +80,11 @@ std::initializer_list<Project> known_projects() {
       {"POPLAR_DIR", ipu, value, fact::root},
       {"POPART_DIR", popart, value, fact::prefix},
     }, /*needs=*/{
-      {cuda, "10.1"}, {cudart}, {cublas}, {cudnn, "7"}, {cufft}, {curand}, {cusolver}, {cusparse},
+      {cuda, "10.1"}, {compiled_by_nvcc},
+      {cudart}, {cublas}, {cudnn, "7"}, {cufft}, {curand}, {cusolver}, {cusparse},
       {hipcc}, {working_hipcc}, {miopen, "2.9"}, {rccl}, {hipcub}, {hiprand}, {hipsparse},
       {rocblas}, {rocthrust},
-      {popart}, {poplar_enabled},
+      {popart}, {matching_popart}, {poplar_enabled},
     }},
     {"flexflow", Project::Reads::definitions, {  // flexflow-serve
       {"FF_LEGION_NETWORKS", infiniband, value, nullptr, "gasnet"},
@@ -103,12 +107,15 @@ std::initializer_list<Project> known_projects() {
       {"NCCL_LIBRARY", nccl, value, fact::library},
       {"FF_GPU_BACKEND", rocm, choice, nullptr, "hip_rocm"},
       {"ROCM_PATH", rocm, value, fact::root},
+      {"hip_ROOT", rocm, value, fact::root},
+      {"CMAKE_POLICY_VERSION_MINIMUM", rocm, value, fact::hip_policy_version},
       {"CMAKE_HIP_COMPILER", rocm, value, fact::language_compiler},
+      {link_exclusion_variable, rocm, proved, fact::dirs_to_exclude},
       {"CMAKE_HIP_ARCHITECTURES", rocm, value, fact::architectures},
       {"FF_HIP_ARCH", rocm, value, fact::comma_architectures},
       {"FF_USE_NCCL", rccl, value, nullptr, "ON"},
     }, /*needs=*/{
-      {cudart}, {cublas}, {curand}, {cudnn, "", any_name}, {lib64_stubs},
+      {compiled_by_nvcc}, {cudart}, {cublas}, {curand}, {cudnn, "", any_name}, {lib64_stubs},
       {hipcc}, {hip_language}, {hipblas}, {miopen},
     }, /*needs_a_backend=*/true, /*finds_verbs_itself=*/false, fact::flexflow_oldest},
     {"flexflow-train", Project::Reads::definitions, {
@@ -130,7 +137,7 @@ std::initializer_list<Project> known_projects() {
     {"poptorch", Project::Reads::definitions, {
       {"POPLAR_DIR", ipu, value, fact::root},
       {"POPART_DIR", popart, value, fact::prefix},
-    }, /*needs=*/{{popart}, {poplar_enabled}}, /*needs_a_backend=*/true},
+    }, /*needs=*/{{popart}, {matching_popart}, {poplar_enabled}}, /*needs_a_backend=*/true},
     {"bess-kge", Project::Reads::environment, {  // what the SDK's scripts would set
       {"CPATH", ipu, path_list, fact::include_dirs},
       {"LIBRARY_PATH", ipu, path_list, fact::library_dirs},
@@ -140,7 +147,7 @@ std::initializer_list<Project> known_projects() {
       {"PYTHONPATH", ipu, path_list, fact::poplar_python_dirs},
       {"OPAL_PREFIX", ipu, value, fact::root},
       {"POPLAR_SDK_ENABLED", ipu, proved, fact::root},
-    }, /*needs=*/{{popart}}, /*needs_a_backend=*/true},
+    }, /*needs=*/{{popart}, {matching_popart}}, /*needs_a_backend=*/true},
   };
   // clang-format on
   return projects;

@@ -20,6 +20,12 @@ ROUTES = {
 VERSION = re.findall(r"ibdetect_version (\d+\.\d+)", (SOURCE_DIR / "CMakeLists.txt").read_text())[0]
 FIND = f"find_package(IBDetect {VERSION} REQUIRED)"
 
+# The C++ half of a program with a kernel. Its libstdc++ must be as new as its compiler.
+NEEDS_A_NEW_LIBSTDCXX = """#include <chrono>
+void launch();
+int main() { launch(); return std::chrono::get_tzdb().zones.empty(); }
+"""
+
 WRITE_RESULTS = """
 get_cmake_property(names VARIABLES)
 list(FILTER names INCLUDE REGEX "^IBDetect_")

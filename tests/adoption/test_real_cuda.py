@@ -8,9 +8,11 @@ import time
 
 import pytest
 
+from adopter import NEEDS_A_NEW_LIBSTDCXX
 from downloads import need
-from sandbox import CUDA
+from sandbox import CUDA, MACHINES
 
+H100 = MACHINES / "made-up-ib-8gpu.json"
 LANGUAGE = """find_package(CUDAToolkit REQUIRED)
 enable_language(CUDA)
 add_executable(program kernel.cu main.cpp)
@@ -20,11 +22,6 @@ message(STATUS "versions: ${CUDAToolkit_VERSION_MAJOR} ${CMAKE_CUDA_COMPILER_VER
 FIND = """find_package(IBDetect REQUIRED COMPONENTS cuda)
 message(STATUS "answer: ${IBDetect_cuda_COMPILER} ${CUDAToolkit_ROOT} ${CMAKE_CUDA_HOST_COMPILER} "
   "${IBDetect_cuda_ARCHITECTURES}")
-"""
-# It needs a libstdc++ that is as new as its compiler.
-MAIN = """#include <chrono>
-void launch();
-int main() { launch(); return std::chrono::get_tzdb().zones.empty(); }
 """
 OLD_MODULE = """find_package(CUDA REQUIRED)
 cuda_add_library(kernel kernel.cu)
@@ -39,7 +36,7 @@ def conda(box, downloads, cuda_toolkit):
     box.env |= {"CUDA_HOME": str(prefix), "CUDAARCHS": "70"}  # CUDA 13 rejects 70
     del box.env["NVCC_CCBIN"]
     box.write("app/kernel.cu", "__global__ void kernel() {}\nvoid launch() { kernel<<<1, 1>>>(); }")
-    box.write("app/main.cpp", MAIN)
+    box.write("app/main.cpp", NEEDS_A_NEW_LIBSTDCXX)
     box.devinfo()
     return prefix
 
@@ -67,6 +64,14 @@ def answer_in(result):
     return line
 
 
+def answer_and_outcome(box):
+    """Whether CUDA is on, and whether the project builds, with CUDA forced on if need be."""
+    switches = flags(box, "gloo")
+    is_on = "-DUSE_CUDA=ON" in switches
+    result = configure(box, LANGUAGE, *(switches if is_on else flags(box, "gloo", USE_CUDA=1)))
+    return is_on, result.returncode == 0 and box.call("cmake", "--build", "out").returncode == 0
+
+
 def test_gloos_switches_give_one_toolkit(box, conda):
     build(box, LANGUAGE, *flags(box, "gloo"))
 
@@ -89,11 +94,30 @@ def test_cuda_is_on_exactly_where_a_project_builds(box, conda, downloads, releas
     box.env["CUDAHOSTCXX"] = (
         str(downloads.conda("gcc-14") / "bin/x86_64-conda-linux-gnu-g++") if host == "14"
         else "/usr/bin/g++" if host == "12" else "c++")
-    switches = flags(box, "gloo")
-    is_on = "-DUSE_CUDA=ON" in switches
-    builds = (configure(box, LANGUAGE, *(switches if is_on else flags(box, "gloo", USE_CUDA=1)))
-              .returncode == 0 and box.call("cmake", "--build", "out").returncode == 0)
-    assert is_on == builds == expected
+    assert answer_and_outcome(box) == (expected, expected)
+
+
+@pytest.mark.parametrize("release, archs, cause", [
+    ("13", "80;90a", ""), ("13", "80;80a", "sm_80a"), ("12.6", "80", "curand_mtgp32_kernel.h")])
+def test_clang_as_the_cuda_compiler_is_tried_too(box, conda, release, archs, cause):
+    box.env |= {"CUDACXX": need("clang++-22", "clang-22"), "CUDAARCHS": archs,
+                "CUDA_HOME": str(CUDA if release == "13" else conda)}
+    assert answer_and_outcome(box) == (not cause, not cause)
+    assert not cause or cause in box.run("flags", "gloo").stderr
+
+
+@pytest.mark.parametrize("compiler", ["nvcc", "clang++-22"])
+def test_the_kernel_is_compiled_for_the_chosen_architectures(box, conda, compiler):
+    header = box.write("no_80.h", "#if __CUDA_ARCH__ == 800\n#error not for 80\n#endif\n")
+    box.env |= {"CUDAFLAGS": f"-include {header}", "CUDAARCHS": "75;80;90",
+                "CUDA_HOME": str(CUDA), "CUDACXX": compiler}
+    result = box.run("flags", "gloo", NVCC_CCBIN="/usr/bin/g++")
+    assert "-DUSE_CUDA=OFF" in result.stdout and "not for 80" in result.stderr
+
+    del box.env["CUDAARCHS"]
+    header.write_text("#if defined __CUDA_ARCH__ && __CUDA_ARCH__ != 900\n#error\n#endif\n")
+    result = box.run("flags", "gloo", "--target", box.with_new_driver(H100))
+    assert "-DUSE_CUDA=ON" in result.stdout, result.stderr
 
 
 def test_an_older_host_compilers_libraries_are_kept_out_of_the_link(box, conda, old_cxx):

@@ -1,7 +1,10 @@
 """Our answer on ROCm, judged by whether Debian's HIP builds a small CMake project."""
 
+from pathlib import Path
+
 import pytest
 
+from adopter import NEEDS_A_NEW_LIBSTDCXX
 from downloads import need
 from sandbox import MACHINES
 
@@ -9,13 +12,17 @@ PROJECT = """cmake_minimum_required(VERSION 4.4)
 project(p CXX)
 if(ASK)
   find_package(IBDetect REQUIRED OPTIONAL_COMPONENTS rocm)
+  get_target_property(macros IBDetect::config INTERFACE_COMPILE_DEFINITIONS)
+  message(STATUS "${macros}")
   ibdetect_configure_gloo()
   message(STATUS "USE_ROCM=${USE_ROCM} with ${CMAKE_HIP_COMPILER}")
 endif()
+set(CMAKE_CXX_STANDARD 20)
 enable_language(HIP)
+find_package(hip REQUIRED)
 add_library(kernel STATIC kernel.hip)
 add_executable(app main.cpp)
-target_link_libraries(app kernel hip-lang::amdhip64)
+target_link_libraries(app kernel hip::host)
 set_target_properties(app PROPERTIES LINKER_LANGUAGE CXX)
 """
 
@@ -28,7 +35,7 @@ def hip(box):
     box.write("app/CMakeLists.txt", PROJECT)
     box.write("app/kernel.hip", "#include <hip/hip_runtime.h>\n__global__ void kernel() {}\n"
               "void launch() { kernel<<<1, 1>>>(); }\n")
-    box.write("app/main.cpp", "void launch();\nint main() { launch(); }\n")
+    box.write("app/main.cpp", NEEDS_A_NEW_LIBSTDCXX)
     said = box.check(need("hipcc", "hipcc"), "--offload-arch=gfx90a", "-###", "-c",
                      "app/kernel.hip", HIPCC_VERBOSE=1)
     clang, *words = said.replace('"', "").partition("hipcc-cmd:")[2].split()
@@ -49,12 +56,18 @@ def gloo_flags(box, *arguments, **env):
     return result.stdout.splitlines(), result.stderr
 
 
+def builds(box, switches, **env):
+    return (box.call("cmake", "--fresh", "-S", "app", "-B", "out", *switches, **env).returncode == 0
+            and box.call("cmake", "--build", "out", **env).returncode == 0)
+
+
 @pytest.mark.parametrize("change, cause", [
     ({}, ""),
     ({"HIPCXX": "", "HIPFLAGS": ""}, None),  # whether this builds depends on Debian's release
     ({"HIPFLAGS": "--hip-device-lib-path=/nowhere"}, "cannot find"),
     ({"PYTORCH_ROCM_ARCH": "gfx90a:nonsense+"}, "invalid target ID"),
     ({"CXX": "c++ -Wl,--wrap=hipLaunchKernel"}, "undefined reference"),
+    ({"HIP_PLATFORM": "nvidia"}, "export HIP_PLATFORM=amd"),
 ])
 def test_rocm_is_on_exactly_where_the_project_builds(box, hip, change, cause):
     env = hip | {"PYTORCH_ROCM_ARCH": "gfx90a"} | change
@@ -62,10 +75,49 @@ def test_rocm_is_on_exactly_where_the_project_builds(box, hip, change, cause):
     is_on = "-DUSE_ROCM=ON" in switches
     if not is_on:
         switches, _ = gloo_flags(box, USE_ROCM="ON", **env)
-    builds = (box.call("cmake", "-S", "app", "-B", "out", *switches, **env).returncode == 0
-              and box.call("cmake", "--build", "out", **env).returncode == 0)
-    assert is_on == builds, remarks
+    assert is_on == builds(box, switches, **env), remarks
     assert cause is None or (cause in remarks and is_on == (not cause))
+
+
+def test_rocm_is_off_where_its_cmake_package_finds_no_runtime_for_clang(box, hip):
+    env = hip | {"HIPCXX": logging_clang(box, hip), "PYTORCH_ROCM_ARCH": "gfx90a"}
+    (box.root / "llvm-tools/lib").unlink()
+    switches, remarks = gloo_flags(box, **env)
+    assert "-DUSE_ROCM=OFF" in switches and "libclang-rt-dev" in remarks
+    assert not builds(box, gloo_flags(box, USE_ROCM="ON", **env)[0], **env)
+    asked = box.call("cmake", "--fresh", "-S", "app", "-B", "out", "-DASK=ON", **env)
+    assert "IBDETECT_HAVE_ROCM=0" in asked.stdout
+
+
+def test_rocm_is_off_until_cmake_can_find_what_its_packages_need(box, hip):
+    real = next(Path("/usr/lib").glob("*/cmake/hip-lang")).parent
+    for package in ("hip", "hip-lang"):
+        box.write(f"rocm/lib/cmake/{package}/{package}-config.cmake",
+                  "find_package(helper REQUIRED)\n"
+                  f"include({real}/{package}/{package}-config.cmake)\n")
+    for name, target in [("include/hip", "/usr/include/hip"), ("bin/hipcc", "/usr/bin/hipcc"),
+                         ("lib/libamdhip64.so", real.parent / "libamdhip64.so")]:
+        (box.root / "rocm" / name).parent.mkdir(exist_ok=True)
+        (box.root / "rocm" / name).symlink_to(target)
+    env = hip | {"ROCM_PATH": box.root / "rocm", "PYTORCH_ROCM_ARCH": "gfx90a"}
+    box.write("rocm/lib/cmake/helper/helper-config.cmake")
+    switches, remarks = gloo_flags(box, **env)
+    assert "-DUSE_ROCM=OFF" in switches and '"helper"' in remarks
+    assert not builds(box, gloo_flags(box, USE_ROCM="ON", **env)[0], **env)
+
+    env["CMAKE_PREFIX_PATH"] = box.root / "rocm"
+    switches, remarks = gloo_flags(box, **env)
+    assert "-DUSE_ROCM=ON" in switches and builds(box, switches, **env), remarks
+
+
+def test_an_older_libstdcxx_of_clangs_is_kept_out_of_the_link(box, hip, old_cxx):
+    old = Path(box.check(old_cxx, "-print-file-name=libstdc++.a").strip())
+    (box.root / "gcc/8").mkdir(parents=True)
+    (box.root / "gcc/8/libstdc++.a").symlink_to(old)
+    hip["HIPFLAGS"] += f" -L{box.root}/gcc/8"
+    switches, _ = gloo_flags(box, PYTORCH_ROCM_ARCH="gfx90a", **hip)
+    assert not builds(box, [switch for switch in switches if "EXCLUDE" not in switch], **hip)
+    assert builds(box, switches, **hip)
 
 
 def test_the_trial_is_for_the_targets_gpus(box, hip):
@@ -77,7 +129,8 @@ def test_the_trial_is_for_the_targets_gpus(box, hip):
 
 
 def test_targets_without_a_device_library_leave_the_default_list(box, hip):
-    hip["HIPCXX"] = box.script("clang++", f"""case "$*" in
+    (box.root / "lib").symlink_to("/usr/lib")
+    hip["HIPCXX"] = box.script("bin/clang++", f"""case "$*" in
         *--print-supported-cpus*) echo gfx90a gfx950 ;;
         *gfx950*) echo 'error: cannot find ROCm device library for gfx950; provide it' >&2; exit 1;;
         *) exec {hip["HIPCXX"]} "$@" ;; esac""")

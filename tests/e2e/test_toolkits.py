@@ -117,7 +117,8 @@ case $output in *.o) echo 'void launch() {}' | c++ -x c++ -c - -o "$output"; esa
     box.script("rocm/bin/hipcc", "")
     box.script("rocm/llvm/bin/clang++", """case "$*" in *-o*.o) for out; do :; done
         echo 'int main(void) { return 0; }' | cc -x c -c - -o "$out" ;; esac""")
-    box.write("rocm/lib/cmake/hip-lang/hip-lang-config.cmake")
+    for package in ("hip", "hip-lang"):
+        box.write(f"rocm/lib/cmake/{package}/{package}-config.cmake")
     box.env |= {"CUDA_HOME": str(box.root / "cuda"), "ROCM_PATH": str(box.root / "rocm")}
     for targets, expected in [(H100, ("ON", "OFF")), (AMD, ("OFF", "ON")),
                               (f"{H100},{AMD}", ("OFF", "OFF"))]:

@@ -196,6 +196,24 @@ TEST_F(Switches, RocmIsOffWhereTheClangThatCmakeCallsCannotCompileHip) {
               IsSupersetOf({"-DUSE_ROCM=ON", "-DCMAKE_HIP_COMPILER=/usr/bin/clang++-15"}));
 }
 
+TEST_F(Switches, RocmIsOffWhereCmakeCannotLoadHipsPackages) {
+  machine.remove(cuda);
+  add_whole_rocm();
+  machine.add_program("/usr/bin/cmake", "");
+  EXPECT_THAT(flags("gloo"), Not(Contains(HasSubstr("POLICY"))));
+  machine.runs["hip-packages"] = {Ending::exited, 1, "",
+                                  "CMake Error at hip-config.cmake:9 (find_package):\n"
+                                  "  Could not find a package\n  provided by \"amd_comgr\"\n\n"
+                                  "  Or, add -DCMAKE_POLICY_VERSION_MINIMUM=3.5 to try\n"};
+  EXPECT_EQ(takers(Check::rocm), "paddle");
+  EXPECT_THAT(messages("gloo"),
+              HasSubstr(": Could not find a package provided by \"amd_comgr\" Or"));
+  machine.runs["hip-packages CMAKE_POLICY_VERSION_MINIMUM WITH_CXX"] = {Ending::exited, 0};
+  EXPECT_THAT(flags("gloo"), Contains("-DCMAKE_POLICY_VERSION_MINIMUM=3.5"));
+  machine.runs["hip-packages"] = {};
+  EXPECT_EQ(takers(Check::rocm), all_rocm) << "an earlier snapshot keeps its answer";
+}
+
 TEST_F(Switches, PaddleIsJudgedByHipcc) {
   machine.remove(cuda);
   add_whole_rocm();
@@ -267,10 +285,14 @@ TEST_F(Switches, APoplarSdkThatIsNotEnabledIsHandedOverWholeOrLeftOff) {
   EXPECT_EQ(takers(Check::ipu), "paddle poptorch bess-kge") << "as a module file enables it";
 }
 
-TEST_F(Switches, PaddlesIpuNeedsPopart) {
+TEST_F(Switches, TheIpuProjectsNeedThePopartOfPoplarsRelease) {
   add_poplar();
   machine.variables["POPLAR_SDK_ENABLED"] = poplar;
   EXPECT_EQ(takers(Check::ipu), "paddle poptorch bess-kge");
+  machine.files[popart + "/include/popart/version.hpp"] =
+      "#define POPART_VERSION_MAJOR 3\n#define POPART_VERSION_MINOR 2\n";
+  EXPECT_EQ(takers(Check::ipu), "");
+  EXPECT_THAT(messages("paddle"), HasSubstr("ipu is off: popart 3.2 does not match Poplar 3.3"));
   machine.remove(popart);
   EXPECT_EQ(takers(Check::ipu), "");
 }
@@ -357,6 +379,18 @@ TEST_F(Switches, TheInstalledHostCompilersAreTriedNewestFirstUnlessTheUserNamesO
   machine.variables["CUDAHOSTCXX"] = "g++-15";
   machine.programs["g++-15"] = machine.runs["cuda-steps g++-15"] = {Ending::not_started};
   EXPECT_THAT(messages("gloo"), HasSubstr("the compiler 'g++-15' was not found"));
+}
+
+TEST_F(Switches, ClangAsTheCudaCompilerIsTriedAndSuitsOnlySomeProjects) {
+  machine.add_program("/usr/bin/clang++", "");
+  machine.variables["CUDACXX"] = "clang++";
+  EXPECT_EQ(takers(Check::cuda), "gloo flexflow-train");
+  EXPECT_THAT(messages("pytorch"), HasSubstr("pytorch needs nvcc"));
+  machine.runs["cuda-clang-trial"] = {Ending::exited, 1, "", "a.h:6:1: error: no 'texture'\n"};
+  EXPECT_THAT(messages("gloo"), HasSubstr("cannot build a kernel: a.h:6:1: error: no 'texture'"));
+  EXPECT_EQ(takers(Check::cuda), "");
+  machine.runs["cuda-clang-steps"] = {};
+  EXPECT_THAT(messages("gloo"), HasSubstr("cuda is on without a trial"));
 }
 
 TEST_F(Switches, ASnapshotWithoutATrialIsJudgedByTheHostCompilersRelease) {

@@ -20,6 +20,15 @@ inline constexpr Code gpu_driver_missing{.name = "gpu-driver-missing",
                                          .effect = Effect::stops_backend};
 }  // namespace code
 
+/// Why a project's build would not take a backend or one of its parts, and what to do about it.
+struct Obstacle {
+  std::string reason;
+  std::string fix;
+  bool is_finding = false;  ///< it stops every project, so CMake warns of it too
+
+  [[nodiscard]] std::string text() const { return reason + ". Fix: " + fix; }
+};
+
 struct Toolkit {
   Backend backend;
   std::string given_by;  ///< the setting that named the only root to try
@@ -34,21 +43,12 @@ struct Toolkit {
 
   /// The compiler that CMake calls for the backend's language, where that is not Backend::compiler.
   std::string language_compiler;
-  std::string language_compiler_error;  ///< what it said, if it could not compile on its own
-  std::string wrapper_error;  ///< the same for Backend::compiler, where that is a wrapper of it
+  std::optional<Obstacle> language_obstacle;  ///< why CMake could not build with it
+  std::string wrapper_error;  ///< what Backend::compiler said, if it wraps that one and failed
 
   Strings enable_scripts;  ///< still to be sourced
 };
 using Toolkits = std::map<Check, Toolkit>;
-
-/// Why a project's build would not take a backend or one of its parts, and what to do about it.
-struct Obstacle {
-  std::string reason;
-  std::string fix;
-  bool is_finding = false;  ///< it stops every project, so CMake warns of it too
-
-  [[nodiscard]] std::string text() const { return reason + ". Fix: " + fix; }
-};
 
 /// The CMake package imports it as IBDetect::<name>.
 struct ImportedTarget {

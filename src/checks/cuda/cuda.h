@@ -36,6 +36,8 @@ inline constexpr Feature nvrtc{Check::cuda, "nvrtc"};
 inline constexpr std::array cuda_libraries = {cufft, cufile, curand, cusolver, cusparse, nvrtc};
 /// nvcc is of the same release as the headers.
 inline constexpr Feature matching_nvcc{Check::cuda, "matching nvcc"};
+/// The user has not named clang as the CUDA compiler.
+inline constexpr Feature compiled_by_nvcc{Check::cuda, "compiled by nvcc"};
 /// The driver's stub is in lib64/stubs, as NVIDIA's installer leaves it.
 inline constexpr Feature lib64_stubs{Check::cuda, "lib64 stubs"};
 }  // namespace feature
@@ -72,6 +74,17 @@ struct CudaBuild {
   Strings passed_over;      ///< what the user has named since
   std::string architectures_to_remember;
 };
+
+struct CudaArchitectures {
+  Strings chosen;
+  /// Those that the trial compiles for. Each takes a quarter longer, so of a broad list they are
+  /// the oldest and the newest, and the compiler is only asked whether it knows the others.
+  Strings compiled;
+};
+/// Those that the judge will choose.
+CudaArchitectures cuda_architectures_to_try(const Toolkit& toolkit, const Facts& facts);
+/// Whether the list stands for GPUs in general, and not for some that were named or seen.
+bool is_broad_cuda_list(const Toolkit& toolkit, const std::vector<Note>& notes);
 
 /// 12.4 is 1204.
 int cuda_release(const std::string& version);

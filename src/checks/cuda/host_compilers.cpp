@@ -1,5 +1,6 @@
 #include "checks/cuda/host_compilers.h"
 
+#include "checks/backend/mixed_link.h"
 #include "support/path.h"
 
 namespace ibdetect {
@@ -30,36 +31,6 @@ Strings cxx_programs(Host& host, const Compiler& project) {
   return paths;
 }
 
-/// The file behind the first libstdc++.so in `dirs`. Its name ends in its release.
-std::string cxx_runtime_in(Host& host, const Strings& dirs) {
-  for (const std::string& dir : dirs) {
-    const std::string file = host.real_path(join_path(dir, "libstdc++.so"));
-    if (!file.empty()) return name_of(file);
-  }
-  return {};
-}
-
-std::string without_parent_steps(const std::string& path) {
-  Strings parts;
-  for (const std::string& part : split(tidy_path(path), "/")) {
-    if (part != "..") {
-      parts.push_back(part);
-    } else if (!parts.empty()) {
-      parts.pop_back();
-    }
-  }
-  return "/" + join(parts, "/");
-}
-
-/// gcc's own folder is named for its release, as in /usr/lib/gcc/x86_64-linux-gnu/12.
-int gcc_release_in(const Strings& dirs) {
-  for (const std::string& dir : dirs) {
-    const auto release = leading_int(name_of(dir));
-    if (release && dir.contains("/gcc")) return *release;
-  }
-  return 0;
-}
-
 }  // namespace
 
 HostCompiler read_host_compiler(const std::string& path, std::string_view banner) {
@@ -78,13 +49,6 @@ int newest_allowed(Host& host, const std::string& config_header, bool is_clang) 
   return is_clang ? std::max(limit - 1, 0) : limit;
 }
 
-Compiler as_host_compiler(const std::string& path) {
-  Compiler compiler;
-  compiler.command = {path};
-  compiler.cxx_role = "host " + path;
-  return compiler;
-}
-
 std::vector<HostCompiler> installed_host_compilers(Host& host, const Compiler& project) {
   Strings files;
   Strings paths;
@@ -95,36 +59,18 @@ std::vector<HostCompiler> installed_host_compilers(Host& host, const Compiler& p
       continue;
     files.push_back(file);
     paths.push_back(path);
-    host.start(dry_run_of(as_host_compiler(path)));
+    host.start(dry_run_of(as_host_compiler({path})));
   }
   std::vector<HostCompiler> compilers;
   for (const std::string& path : paths) {
     const HostCompiler found =
-        read_host_compiler(path, host.run(dry_run_of(as_host_compiler(path))).err);
+        read_host_compiler(path, host.run(dry_run_of(as_host_compiler({path}))).err);
     const auto place = std::ranges::find_if(compilers, [&](const HostCompiler& other) {
       return other.is_clang == found.is_clang ? other.major < found.major : other.is_clang;
     });
     if (found.major > 0) compilers.insert(place, found);
   }
   return compilers;
-}
-
-HostLinkDirs host_link_dirs(Host& host, const Compiler& host_compiler, const Compiler& project) {
-  const Strings hosts = link_dirs_of(host, host_compiler);
-  const Strings projects = link_dirs_of(host, project);
-  Strings shared;
-  for (const std::string& dir : projects) shared.push_back(without_parent_steps(dir));
-  Strings own;
-  for (const std::string& dir : hosts) {
-    const std::string plain = without_parent_steps(dir);
-    if (!std::ranges::contains(shared, plain)) add_once(own, plain);
-  }
-  // Red Hat's toolsets have a linker script, with no release in its name, for libstdc++.so.
-  const std::string theirs = cxx_runtime_in(host, hosts);
-  const std::string ours = cxx_runtime_in(host, projects);
-  const bool has_releases = theirs.contains(".so.") && ours.contains(".so.") && theirs != ours;
-  return {own, has_releases ? natural_less(theirs, ours)
-                            : gcc_release_in(hosts) < gcc_release_in(projects)};
 }
 
 }  // namespace ibdetect

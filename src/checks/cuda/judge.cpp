@@ -228,12 +228,33 @@ void judge_cuda(const Toolkit& toolkit, const Facts& facts, Backend& cuda, Judge
   check_proof(facts.get<CudaBuild>(), cuda.version, judgement);
 }
 
+bool is_broad_cuda_list(const Toolkit& toolkit, const std::vector<Note>& notes) {
+  return lower(toolkit.user_architectures).contains("all") ||
+         std::ranges::any_of(notes, [](const Note& note) {
+           return note.check == Check::cuda && note.code == code::architectures_assumed.name;
+         });
+}
+
+CudaArchitectures cuda_architectures_to_try(const Toolkit& toolkit, const Facts& facts) {
+  Backend cuda = toolkit.backend;
+  Judgement judgement;
+  judge_cuda(toolkit, facts, cuda, judgement);
+  for (Note& note : judgement.notes) note.check = Check::cuda;
+  const Strings& chosen = cuda.architectures;
+  const bool skips_some = chosen.size() > 2 && is_broad_cuda_list(toolkit, judgement.notes);
+  return {chosen, skips_some ? Strings{chosen.front(), chosen.back()} : chosen};
+}
+
 std::optional<Obstacle> explain_cuda_lack(Feature missing, const std::string& project,
                                           const Toolkit& toolkit) {
   if (missing == feature::matching_nvcc) {
     return Obstacle{project + " refuses an nvcc of another release than its headers, which are " +
                         toolkit.backend.version,
                     "Install nvcc and the CUDA runtime of one release."};
+  }
+  if (missing == feature::compiled_by_nvcc) {
+    return Obstacle{project + " needs nvcc, and you named clang as the CUDA compiler",
+                    "Unset CUDACXX and CMAKE_CUDA_COMPILER."};
   }
   if (missing == feature::lib64_stubs) {
     const std::string root = parent_of(toolkit.backend.parts.at("cudart").include_dir);

@@ -57,10 +57,7 @@ std::string toolkit_of_nvcc(Host& host, const std::string& nvcc, const Compiler&
   if (!is_cache && has_headers(root)) return root;
 
   // It is a wrapper. The nvcc behind it names its root when it lists the steps it would take.
-  const Process& steps =
-      host.run({"nvcc-root " + nvcc, {nvcc, "--dryrun", "-E", "none.cu"}, {}, true, {}});
-  std::string_view top = after(steps.err, "#$ TOP=");
-  Strings candidates = {above_targets(host.absolute(std::string(next_line(top))))};
+  Strings candidates = {above_targets(host.absolute(nvcc_folder(host, nvcc, "TOP")))};
   if (name_of(root) == "compilers") {  // the HPC SDK's
     const std::string releases = join_path(parent_of(root), "cuda");
     candidates.push_back(parent_of(host.real_path(releases + "/bin")));
@@ -119,6 +116,13 @@ std::string root_of_enabled_cuda(Host& host, const Settings& settings, const Com
 }
 
 }  // namespace
+
+std::string nvcc_folder(Host& host, const std::string& nvcc, const std::string& variable) {
+  const Process& steps =
+      host.run({"nvcc-root " + nvcc, {nvcc, "--dryrun", "-E", "none.cu"}, {}, true, {}});
+  std::string_view value = after(steps.err, "#$ " + variable + "=");
+  return std::string(next_line(value));
+}
 
 Strings cuda_roots(Host& host, const Settings& settings, const Compiler& compiler, Toolkit& toolkit,
                    CudaBuild& build) {

@@ -6,6 +6,10 @@
 // Where CUDA's installers put things: NVIDIA's own, the HPC SDK, Debian, conda and pip.
 namespace ibdetect {
 
+/// The folder in one of the variables that nvcc lists before its steps, such as TOP. Links
+/// in it are not followed.
+std::string nvcc_folder(Host& host, const std::string& nvcc, const std::string& variable);
+
 /// The roots to try, in order. Sets `toolkit.given_by` if a setting allows only these, and tells
 /// `build` of a compiler that has been chosen already.
 Strings cuda_roots(Host& host, const Settings& settings, const Compiler& compiler, Toolkit& toolkit,

@@ -1,6 +1,7 @@
 #include "checks/backend/gpus.h"
 #include "checks/backend/toolkit.h"
 #include "checks/cuda/choices.h"
+#include "checks/cuda/clang_proof.h"
 #include "checks/cuda/places.h"
 #include "checks/cuda/proof.h"
 #include "checks/survey.h"
@@ -69,19 +70,38 @@ void add_cuda_extras(Host& host, const Layout& layout, Toolkit& toolkit) {
 /// The search, which may begin before the probe so that the trial runs beside other work.
 struct CudaSearch {
   bool has_begun = false;
-  std::optional<KernelProver> prover;
+  std::function<KernelProof()> prove;
 };
 
-void prepare_proof(Survey& survey, const Toolkit& toolkit, const Layout& layout) {
+void prepare_proof(Survey& survey, Toolkit& toolkit, const Layout& layout) {
   if (toolkit.backend.compiler.empty()) return;
-  Strings& nvcc = survey.facts.edit<CudaBuild>().compiler;
-  if (nvcc.empty()) nvcc = {toolkit.backend.compiler};
-  if (survey.settings.purpose == Purpose::run || name_of(nvcc[0]).contains("clang")) return;
-  survey.work.edit<CudaSearch>().prover.emplace(survey, nvcc, toolkit, layout).start();
+  Strings& compiler = survey.facts.edit<CudaBuild>().compiler;
+  if (compiler.empty()) compiler = {toolkit.backend.compiler};
+  const bool is_clang = name_of(compiler[0]).contains("clang");
+  if (!is_clang) toolkit.extras.emplace_back(feature::compiled_by_nvcc.part);
+  if (survey.settings.purpose == Purpose::run) return;
+
+  auto& prove = survey.work.edit<CudaSearch>().prove;
+  if (is_clang) {
+    prove = [=, &survey] { return prove_with_clang(survey, compiler, toolkit, layout); };
+    return;
+  }
+  KernelProver prover(survey, compiler, toolkit, layout);
+  prover.start();
+  prove = [prover] mutable { return prover.prove(); };
+}
+
+void find_gpus(Survey& survey) {
+  Machine* machine = survey.machine();
+  if (machine == nullptr) return;
+  Gpus& gpus = machine->edit<Gpus>();
+  gpus.nvidia = probe_nvidia(survey.host);
+  if (gpus.nvidia.gpus.empty()) gpus.amd = probe_amd(survey.host);
 }
 
 void find_cuda(Survey& survey) {
   if (std::exchange(survey.work.edit<CudaSearch>().has_begun, true)) return;
+  find_gpus(survey);  // the trial is for their architectures
   Host& host = survey.host;
   const Settings& settings = survey.settings;
   const Compiler& compiler = survey.facts.compiler;
@@ -114,12 +134,8 @@ void find_cuda(Survey& survey) {
 
 void probe_cuda(Survey& survey) {
   find_cuda(survey);
-  if (auto& prover = survey.work.edit<CudaSearch>().prover)
-    survey.facts.edit<CudaBuild>().proof = prover->prove();
-  Machine* machine = survey.machine();
-  if (machine == nullptr) return;
-  machine->edit<Gpus>().nvidia = probe_nvidia(survey.host);
-  if (machine->edit<Gpus>().nvidia.gpus.empty()) machine->edit<Gpus>().amd = probe_amd(survey.host);
+  if (const auto& prove = survey.work.edit<CudaSearch>().prove)
+    survey.facts.edit<CudaBuild>().proof = prove();
 }
 
 constexpr BackendInfo cuda_backend = {

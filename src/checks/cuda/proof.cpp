@@ -2,62 +2,16 @@
 
 #include "checks/cuda/choices.h"
 #include "support/path.h"
-#include "toolchain/diagnostics.h"
 
 namespace ibdetect {
 namespace {
 
 using Result = KernelProof::Result;
 
-// nvcc compiles the first half, and the project's compiler the second. There, a recent gcc calls
-// __cxa_call_terminate, which the libstdc++ of an older host compiler lacks.
-constexpr const char* kernel_and_caller = R"(void launch();
-#ifdef __CUDACC__
-#if @NUMBER@ && CUDART_VERSION / 1000 * 100 + CUDART_VERSION % 1000 / 10 != @NUMBER@
-#error this nvcc belongs to another toolkit than CUDA @VERSION@
-#endif
-__global__ void kernel(float* cell) { *cell = 1; }
-void launch() { kernel<<<1, 1>>>(0); }
-#elif defined __cpp_exceptions
-static void guarded() noexcept { try { launch(); } catch (int) {} }
-int main() { guarded(); }
-#else
-int main() { launch(); }
-#endif
-)";
-
-/// nvcc takes about thirty times as long over a kernel as cc does over the link test.
-constexpr int kernel_patience = 6;
-
 std::string gencode_for(const std::string& entry) {
   const std::string name = entry.substr(0, entry.find('-'));
   const char* code = entry.ends_with("-virtual") ? ",code=compute_" : ",code=sm_";
   return "--generate-code=arch=compute_" + name + code + name;
-}
-
-/// The words of crt/host_config.h about a host compiler that is too new; empty if there are none.
-std::string refusal_in(std::string_view errors) {
-  while (!errors.empty()) {
-    const std::string_view words = after(after(next_line(errors), "host_config.h:"), "-- ");
-    if (words.starts_with("unsupported GNU version") ||
-        words.starts_with("unsupported clang version"))
-      return excerpt(words.substr(0, std::min(words.find("! The nvcc"), words.find(" . "))));
-  }
-  return {};
-}
-
-void read_trial(const Process& run, const Strings& folders, KernelProof& proof) {
-  if (run.succeeded() || run.ending == Ending::unrecorded) {
-    proof.result = run.succeeded() ? Result::built : Result::not_recorded;
-    return;
-  }
-  const Diagnostics said(run, folders);
-  const std::string refusal = refusal_in(run.err);
-  proof.cause = run.ending == Ending::timed_out ? "it did not finish in time"
-                                                : or_else(refusal, said.cause());
-  proof.result = run.ending != Ending::exited || said.ran_short() ? Result::unfinished
-                 : refusal.empty()                                ? Result::failed
-                                                                  : Result::host_too_new;
 }
 
 }  // namespace
@@ -67,14 +21,9 @@ KernelProver::KernelProver(Survey& survey, Strings nvcc, const Toolkit& toolkit,
     : survey_(survey),
       host_(survey.host),
       nvcc_(std::move(nvcc)),
-      version_(toolkit.backend.version),
-      architectures_(architecture_entries(toolkit.user_architectures)),
-      runtime_dir_(or_else(dir_holding(host_, layout.library_dirs, "libcudart_static.a"),
-                           parent_of(toolkit.backend.parts.at("cudart").library))),
+      kernel_(survey, toolkit, layout),
       config_header_(dir_holding(host_, layout.include_dirs, "crt/host_config.h") +
-                     "/crt/host_config.h"),
-      project_(find_cxx_compiler(host_, survey.settings, survey.facts.compiler)) {
-  std::erase_if(architectures_, [](const auto& entry) { return !is_one_architecture(entry); });
+                     "/crt/host_config.h") {
   const Strings flags = cuda_flags(host_, survey.settings);
   if (!flags.empty()) nvcc_.emplace_back("-forward-unknown-to-host-compiler");  // as CMake does
   nvcc_.append_range(flags);
@@ -92,51 +41,29 @@ Strings KernelProver::nvcc_with(const std::string& host_compiler) const {
   return words;
 }
 
-/// nvcc refuses here any architecture that it does not know. So the trial needs to compile for only
-/// one, where each further one would take a third longer.
+/// nvcc refuses here any architecture that it does not know.
 Command KernelProver::steps_with(const std::string& host_compiler) const {
   Command steps{.key = "cuda-steps " + or_else(host_compiler, "default"),
                 .argv = nvcc_with(host_compiler),
                 .env = {"CCACHE_DISABLE=1"},
                 .scratch = true};
-  for (const std::string& entry : architectures_) steps.argv.push_back(gencode_for(entry));
+  for (const std::string& entry : kernel_.architectures.chosen)
+    steps.argv.push_back(gencode_for(entry));
   steps.argv.append_range(Strings{"--dryrun", "none.cu", "-o", "<scratch>/output"});
   return steps;
 }
 
 Trial KernelProver::trial_with(const std::string& host_compiler, KernelProof& proof) const {
-  Command command = steps_with(host_compiler);
-  command.key = "cuda-trial " + or_else(host_compiler, "default");
-  command.patience = kernel_patience;
-  command.source = replace_all(
-      replace_all(kernel_and_caller, "@NUMBER@", std::to_string(cuda_release(version_))),
-      "@VERSION@", version_);
-  command.argv = nvcc_with(host_compiler);
-  if (!architectures_.empty()) command.argv.push_back(gencode_for(architectures_[0]));
-  command.argv.append_range(
-      Strings{"-x", "cu", "-c", "<scratch>/source", "-o", "<scratch>/kernel.o"});
-
-  // The link line is the one that CMake writes for a program with both languages.
-  Strings link = project_.command;
-  link.append_range(Strings{"-w", "-O0", "-x", "c++", "<scratch>/source", "-x", "none",
-                            "<scratch>/kernel.o", "-L" + runtime_dir_});
-  Trial trial = as_trial(project_, {});
-  if (!host_compiler.empty()) {
-    const Compiler hosts = as_host_compiler(host_compiler);
-    trial.dry_runs.append_range(as_trial(hosts, {}).dry_runs);
-    host_.start(dry_run_of(project_));
-    const HostLinkDirs own = host_link_dirs(host_, hosts, project_);
-    for (const std::string& dir : own.dirs) {
-      own.hold_older_runtime ? proof.dirs_to_exclude.push_back(dir) : link.push_back("-L" + dir);
-    }
-  }
-  link.append_range(split("-lcudart_static -lrt -lpthread -ldl -lstdc++ -o <scratch>/output", " "));
-  command.then = {link};
-  trial.command = command;
+  Command compile = steps_with(host_compiler);
+  compile.key = "cuda-trial " + or_else(host_compiler, "default");
+  compile.argv = nvcc_with(host_compiler);
+  for (const std::string& entry : kernel_.architectures.compiled)
+    compile.argv.push_back(gencode_for(entry));
+  compile.argv.append_range(Strings{"-x", "cu"});
+  Trial trial = kernel_.trial(compile, split(host_compiler, ""), proof);
   trial.dry_runs.push_back(steps_with(host_compiler));
   // nvcc's own -MD writes nothing after an error, so each pass of the host compiler is asked.
-  trial.last_step_tracing = std::exchange(
-      trial.tracing, {"-Xcompiler", "-Xpreprocessor,-v,-MD", "--keep", "--keep-dir", "<scratch>"});
+  trial.tracing = {"-Xcompiler", "-Xpreprocessor,-v,-MD", "--keep", "--keep-dir", "<scratch>"};
   return trial;
 }
 
@@ -156,7 +83,7 @@ std::string KernelProver::first_choice() const {
 }
 
 void KernelProver::start() {
-  if (project_.command.empty()) return;
+  if (kernel_.project.command.empty()) return;
   KernelProof unused;
   const Trial trial = trial_with(first_choice(), unused);
   survey_.trials.start(trial);
@@ -165,15 +92,16 @@ void KernelProver::start() {
 
 KernelProof KernelProver::attempt(const std::string& host_compiler) const {
   KernelProof proof{.host_compiler = host_compiler};
-  if (project_.command.empty()) {
-    read_trial(host_.run(steps_with(host_compiler)), {}, proof);  // says whether this is a snapshot
+  if (kernel_.project.command.empty()) {
+    kernel_.read(host_.run(steps_with(host_compiler)), {},
+                 proof);  // says whether this is a snapshot
     return proof;
   }
   const Trial trial = trial_with(host_compiler, proof);
   survey_.trials.start(trial);
   const Process& steps = host_.run(trial.dry_runs.back());
-  read_trial(steps.succeeded() ? survey_.trials.run(trial) : steps,
-             {runtime_dir_, parent_of(config_header_), parent_of(host_compiler)}, proof);
+  kernel_.read(steps.succeeded() ? survey_.trials.run(trial) : steps,
+               {parent_of(config_header_), parent_of(host_compiler)}, proof);
   return proof;
 }
 
@@ -181,7 +109,7 @@ KernelProof KernelProver::attempt(const std::string& host_compiler) const {
 KernelProof KernelProver::search_on_from(KernelProof first) const {
   Strings tried = {host_.real_path(first.host_compiler)};
   Strings paths = {nvccs_own_choice()};
-  for (const HostCompiler& other : installed_host_compilers(host_, project_))
+  for (const HostCompiler& other : installed_host_compilers(host_, kernel_.project))
     paths.push_back(other.path);
   for (const std::string& path : paths) {
     if (path.empty() || std::ranges::contains(tried, host_.real_path(path))) continue;
@@ -218,26 +146,19 @@ KernelProof KernelProver::judge_by_release() const {
 void KernelProver::name_a_way_out(KernelProof& proof) const {
   proof.newest_gcc = newest_allowed(host_, config_header_, false);
   if (!is_settled_) return;  // the others have been tried
-  for (const HostCompiler& other : installed_host_compilers(host_, project_)) {
+  for (const HostCompiler& other : installed_host_compilers(host_, kernel_.project)) {
     if (other.major > newest_allowed(host_, config_header_, other.is_clang)) continue;
     proof.older_host_compiler = other.path;
     return;
   }
 }
 
-std::string KernelProver::missing_compiler() const {
-  for (const std::string& name : {nvcc_[0], named_}) {
-    if (!name.empty() && host_.find_program(name).empty()) return name;
-  }
-  return project_.command.empty() ? project_.asked : "";
-}
-
 KernelProof KernelProver::prove() {
   KernelProof proof = attempt(first_choice());
   if (proof.result == Result::not_recorded) {
     proof = judge_by_release();
-  } else if (const std::string missing = missing_compiler(); !missing.empty()) {
-    proof = {.result = Result::failed, .cause = "the compiler '" + missing + "' was not found"};
+  } else if (kernel_.lacks_a_compiler({nvcc_[0], named_}, proof)) {
+    return proof;
   } else if (!is_settled_ && proof.result != Result::built && proof.result != Result::unfinished) {
     proof = search_on_from(std::move(proof));
   }

@@ -1,9 +1,7 @@
 #pragma once
 
-#include "checks/backend/toolkit.h"
-#include "checks/cuda/cuda.h"
 #include "checks/cuda/host_compilers.h"
-#include "checks/survey.h"
+#include "checks/cuda/kernel.h"
 
 namespace ibdetect {
 
@@ -26,17 +24,13 @@ class KernelProver {
   [[nodiscard]] KernelProof attempt(const std::string& host_compiler) const;
   [[nodiscard]] KernelProof search_on_from(KernelProof first) const;
   [[nodiscard]] KernelProof judge_by_release() const;
-  [[nodiscard]] std::string missing_compiler() const;
   void name_a_way_out(KernelProof& proof) const;
 
   Survey& survey_;
   Host& host_;
   Strings nvcc_;  ///< with the user's flags
-  std::string version_;
-  Strings architectures_;  ///< the user's own
-  std::string runtime_dir_;
+  Kernel kernel_;
   std::string config_header_;
-  Compiler project_;
   std::string named_;        ///< by the user for the build system, or fixed by CMake
   bool is_settled_ = false;  ///< no other host compiler may be tried
   bool is_enabled_ = false;

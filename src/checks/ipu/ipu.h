@@ -17,6 +17,8 @@ inline constexpr Feature ipu{Check::ipu};
 inline constexpr Feature popart{Check::ipu, "popart"};
 /// An extra: the SDK's scripts have been sourced, or it needs none.
 inline constexpr Feature poplar_enabled{Check::ipu, "enabled"};
+/// An extra: PopART is of Poplar's release, or one of them does not say.
+inline constexpr Feature matching_popart{Check::ipu, "matching popart"};
 }  // namespace feature
 
 struct IpuFacts {
@@ -25,6 +27,8 @@ struct IpuFacts {
   bool complete = true;
 };
 
+/// Set if the part is known to be of another release than Poplar.
+std::optional<Obstacle> release_mismatch(const Backend& ipu, const std::string& part);
 void judge_ipu(const Toolkit& toolkit, const Facts& facts, Backend& ipu, Judgement& judgement);
 std::optional<Obstacle> explain_poplar_lack(Feature missing, const std::string& project,
                                             const Toolkit& toolkit);

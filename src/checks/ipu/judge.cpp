@@ -26,20 +26,16 @@ std::string pytorch_for(const std::string& poptorch) {
   return {};
 }
 
-std::string part_version(const Backend& backend, const char* name) {
+std::string part_version(const Backend& backend, const std::string& name) {
   const auto part = backend.parts.find(name);
   return part == backend.parts.end() ? std::string() : part->second.version;
 }
 
 void check_versions(Backend& ipu, Judgement& judgement) {
   for (const char* name : {"popart", "poptorch"}) {
-    const std::string version = part_version(ipu, name);
-    if (version.empty() || ipu.version.empty() ||
-        minor_release(version) == minor_release(ipu.version))
-      continue;
-    judgement.note(Severity::warning, code::ipu_version_mismatch,
-                   std::string(name) + " " + version + " does not match Poplar " + ipu.version,
-                   "Use the " + std::string(name) + " that came with this SDK.");
+    if (const auto mismatch = release_mismatch(ipu, name))
+      judgement.note(Severity::warning, code::ipu_version_mismatch, mismatch->reason,
+                     mismatch->fix);
   }
   const std::string poptorch = part_version(ipu, "poptorch");
   const std::string torch = part_version(ipu, "torch");
@@ -76,6 +72,15 @@ void check_fabric(const Machine& machine, Judgement& judgement) {
 
 }  // namespace
 
+std::optional<Obstacle> release_mismatch(const Backend& ipu, const std::string& part) {
+  const std::string version = part_version(ipu, part);
+  if (version.empty() || ipu.version.empty() ||
+      minor_release(version) == minor_release(ipu.version))
+    return std::nullopt;
+  return Obstacle{part + " " + version + " does not match Poplar " + ipu.version,
+                  "Use the " + part + " that came with this SDK."};
+}
+
 void judge_ipu(const Toolkit& toolkit, const Facts& facts, Backend& ipu, Judgement& judgement) {
   for (const Machine& machine : facts.machines) check_fabric(machine, judgement);
   if (!facts.machines.empty()) {
@@ -102,6 +107,7 @@ void judge_ipu(const Toolkit& toolkit, const Facts& facts, Backend& ipu, Judgeme
 
 std::optional<Obstacle> explain_poplar_lack(Feature missing, const std::string& /*project*/,
                                             const Toolkit& toolkit) {
+  if (missing == feature::matching_popart) return release_mismatch(toolkit.backend, "popart");
   if (missing != feature::poplar_enabled) return std::nullopt;
   return Obstacle{sdk_not_enabled, enable_command(toolkit)};
 }

@@ -4,10 +4,6 @@
 namespace ibdetect {
 namespace {
 
-constexpr const char* hip_compiler_fix =
-    "Set HIPCXX to ROCm's own clang++, and HIPFLAGS to the options that it needs. "
-    "`HIPCC_VERBOSE=1 hipcc -c FILE.hip` shows both.";
-
 /// The user's own list of architectures says that the build is meant for other machines.
 void check_amd_driver(const Machine& machine, const Toolkit& toolkit, Judgement& judgement) {
   const GpuFacts& amd = machine.get<Gpus>().amd;
@@ -83,10 +79,8 @@ void judge_rocm(const Toolkit& toolkit, const Facts& facts, Backend& rocm, Judge
                        join(named, " and ") + " cannot be used",
                    "To change it, configure again with cmake --fresh.");
   }
-  if (!toolkit.language_compiler_error.empty()) {
-    judgement.note(Severity::warning, code::hip_build_failed, toolkit.language_compiler_error,
-                   hip_compiler_fix);
-  }
+  if (const auto& obstacle = toolkit.language_obstacle)
+    judgement.note(Severity::warning, code::hip_build_failed, obstacle->reason, obstacle->fix);
   for (const std::string& entry : split(toolkit.user_architectures, ";, \t\r\n")) {
     if (!entry.starts_with("gfx")) continue;
     add_once(rocm.architectures, entry);
@@ -124,8 +118,8 @@ std::optional<Obstacle> explain_rocm_lack(Feature missing, const std::string& /*
                                           const Toolkit& toolkit) {
   if (missing == feature::working_hipcc)
     return Obstacle{toolkit.wrapper_error, "Repair that ROCm, or set ROCM_PATH to another."};
-  if (missing == feature::hip_language && !toolkit.language_compiler_error.empty())
-    return Obstacle{toolkit.language_compiler_error, hip_compiler_fix};
+  if (missing == feature::hip_language && toolkit.language_obstacle)
+    return toolkit.language_obstacle;
   if (missing == feature::hip_language) {
     return Obstacle{"CMake would not find the package hip-lang in " + toolkit.backend.root,
                     "Install HIP's development files. Where they are not in lib/cmake, use CMake "

@@ -1,5 +1,6 @@
 #include "checks/backend/gpus.h"
 #include "checks/backend/toolkit.h"
+#include "checks/rocm/packages.h"
 #include "checks/rocm/places.h"
 #include "checks/rocm/rocm.h"
 #include "checks/rocm/trial.h"
@@ -121,8 +122,7 @@ void probe_rocm(Survey& survey) {
     survey.facts.edit<HipFacts>().hidden_device_libraries =
         hidden_device_libraries(host, toolkit.backend.root);
   }
-  if (!toolkit.language_compiler_error.empty())
-    std::erase(toolkit.extras, feature::hip_language.part);
+  if (toolkit.language_obstacle) std::erase(toolkit.extras, feature::hip_language.part);
   if (toolkit.wrapper_error.empty()) toolkit.extras.emplace_back(feature::working_hipcc.part);
   survey.facts.edit<Toolkits>()[Check::rocm] = std::move(toolkit);
 }
@@ -143,7 +143,9 @@ constinit const CheckInfo rocm_check = {
     .cmake_variables = {rocm_root_variables, "CMAKE_HIP_ARCHITECTURES CMAKE_HIP_COMPILER",
                         "CMAKE_HIP_COMPILER_ARG1 CMAKE_HIP_COMPILER_TARGET CMAKE_HIP_FLAGS",
                         "CMAKE_PLATFORM_INFO_DIR _IBDETECT_ROCM_ROOT _IBDETECT_ROCM_HIPCXX",
-                        "_IBDETECT_ROCM_HIPFLAGS _IBDETECT_ROCM_PYTORCH_ROCM_ARCH"},
+                        "_IBDETECT_ROCM_HIPFLAGS _IBDETECT_ROCM_PYTORCH_ROCM_ARCH CMAKE_COMMAND",
+                        "CMAKE_HIP_IMPLICIT_LINK_DIRECTORIES CMAKE_HIP_PLATFORM",
+                        hip_package_variables},
     .backend = &rocm_backend,
     .probe = probe_rocm,
 };

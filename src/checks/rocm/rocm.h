@@ -38,7 +38,7 @@ inline constexpr Feature rocthrust{Check::rocm, "rocthrust"};
 inline constexpr std::array rocm_packages = {
     amd_comgr,   hipblaslt, hipcub,   hipfft,  hiprand, hiprtc,    hipsolver, hipsparse,
     hsa_runtime, rocblas,   rocm_smi, rocprim, rocrand, rocsolver, rocthrust};
-/// CMake can do enable_language(HIP) with this layout, and its clang++ built the trial's kernel.
+/// CMake can load HIP's packages, and its clang++ built the trial's kernel.
 inline constexpr Feature hip_language{Check::rocm, "HIP language"};
 /// hipcc built that kernel.
 inline constexpr Feature working_hipcc{Check::rocm, "working hipcc"};
@@ -53,6 +53,9 @@ struct HipFacts {
   std::string plain_clang_dir;  ///< where the compiler for HIP has the name clang++
   /// The device libraries, if clang does not find them below the root that ROCM_PATH names.
   std::string hidden_device_libraries;
+  Strings dirs_to_exclude;  ///< clang's, where they hold an older libstdc++ than the project's
+  /// For CMAKE_POLICY_VERSION_MINIMUM, if CMake otherwise refuses HIP's packages as too old.
+  std::string policy_version;
 };
 
 /// Of a machine.

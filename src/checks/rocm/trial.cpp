@@ -1,7 +1,9 @@
 #include "checks/rocm/trial.h"
 
+#include "checks/backend/mixed_link.h"
 #include "checks/backend/toolkit.h"
 #include "checks/fixes.h"
+#include "checks/rocm/packages.h"
 #include "checks/survey.h"
 #include "support/path.h"
 #include "toolchain/diagnostics.h"
@@ -19,6 +21,10 @@ int main() {
 
 /// clang compiles the kernel, with all of HIP's headers, once for each architecture.
 constexpr int hip_patience = 6;
+
+constexpr const char* hip_compiler_fix =
+    "Set HIPCXX to ROCm's own clang++, and HIPFLAGS to the options that it needs. "
+    "`HIPCC_VERBOSE=1 hipcc -c FILE.hip` shows both.";
 
 /// CMake does not take hipcc, and calls this clang++ itself.
 std::string toolkits_hip_clang(Host& host, const std::string& root) {
@@ -63,9 +69,7 @@ class HipTrials {
         toolkit_(toolkit),
         runtime_(toolkit.backend.parts.at("hip")),
         linker_(find_cxx_compiler(survey.host, survey.settings, survey.facts.compiler)),
-        question_(survey.facts) {
-    if (survey.targets) question_.machines = survey.targets();
-  }
+        question_(survey.facts_for_the_build()) {}
 
   void start(const Strings& compiler) {
     const auto trial = make(compiler);
@@ -118,6 +122,10 @@ class HipTrials {
     build.then[0].append_range(Strings{"<scratch>/kernel.o", runtime_.library, "-Xlinker",
                                        "-rpath-link", "-Xlinker", parent_of(runtime_.library), "-o",
                                        "<scratch>/output"});
+    if (compiler[0] != toolkit_.backend.compiler && builds_kernel() && !linker_.command.empty()) {
+      survey_.facts.edit<HipFacts>().dirs_to_exclude =
+          add_host_dirs(survey_.host, as_host_compiler(compiler), linker_, build.then[0]);
+    }
     Trial trial = as_trial(linker_, build);
     trial.dry_runs.insert(trial.dry_runs.begin(), steps);
     const auto for_linker = std::ranges::find(trial.tracing, "-Xlinker");
@@ -146,7 +154,7 @@ class HipTrials {
   Toolkit& toolkit_;
   const Part runtime_;
   const Compiler linker_;
-  Facts question_;  ///< with the machines that the build is for
+  const Facts question_;
 };
 
 }  // namespace
@@ -189,6 +197,7 @@ void try_hip(Survey& survey, Toolkit& toolkit) {
   toolkit.compiler_architectures = targets_known_to(host, clang[0]);
   clang.append_range(users_hip_flags(host, survey.settings));
 
+  HipPackages packages(survey, toolkit, clang[0]);
   HipTrials trials(survey, toolkit);
   // Of the projects, only Paddle calls hipcc, and only its plan reads this switch.
   const bool tries_hipcc =
@@ -196,12 +205,14 @@ void try_hip(Survey& survey, Toolkit& toolkit) {
   const Strings hipcc = {toolkit.backend.compiler};
   if (tries_hipcc) trials.start(hipcc);
   const auto explain = [&](const Strings& compiler) {
-    const std::string failure = trials.failure_of(compiler);
-    return failure.empty() ? "" : compiler[0] + " cannot build a HIP kernel: " + failure;
+    const std::string cause = trials.failure_of(compiler);
+    return cause.empty() ? "" : compiler[0] + " cannot build a HIP kernel: " + cause;
   };
-  toolkit.language_compiler_error = name_of(clang[0]).contains("hipcc")
-                                        ? "CMake refuses hipcc as the compiler for HIP"
-                                        : explain(clang);
+  const std::string failure = name_of(clang[0]).contains("hipcc")
+                                  ? "CMake refuses hipcc as the compiler for HIP"
+                                  : explain(clang);
+  toolkit.language_obstacle =
+      failure.empty() ? packages.load() : Obstacle{failure, hip_compiler_fix};
   if (tries_hipcc) toolkit.wrapper_error = explain(hipcc);
 
   const Settings& settings = survey.settings;

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "checks/rocm/rocm.h"
+#include "host/host.h"
+
+// A project that builds HIP loads two CMake packages of the toolkit's: hip-lang, through
+// enable_language(), and hip. Either can stop it although the compiler works, so CMake is asked.
+namespace ibdetect {
+
+/// The project's own variables that those packages read.
+inline constexpr const char* hip_package_variables =
+    "CMAKE_PREFIX_PATH HIP_PLATFORM AMDDeviceLibs_DIR amd_comgr_DIR hsa-runtime64_DIR "
+    "CLANGRT_BUILTINS HSA_HEADER";
+
+class HipPackages {
+ public:
+  /// Starts CMake, if there is one. `clang` is the compiler for HIP.
+  HipPackages(Survey& survey, const Toolkit& toolkit, const std::string& clang);
+
+  /// Why the packages do not load. Nothing if they do, or if a snapshot does not say.
+  std::optional<Obstacle> load();
+
+ private:
+  Survey& survey_;
+  Command command_;
+};
+
+}  // namespace ibdetect
