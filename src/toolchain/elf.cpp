@@ -13,6 +13,10 @@ std::string arch_name(std::string_view machine_or_triple) {
   return name;
 }
 
+bool is_big_endian(const std::string& machine) {
+  return machine == "s390x" || machine == "ppc64" || machine == "ppc";
+}
+
 std::string multiarch_name(const std::string& arch) {
   return arch + (arch == "arm" ? "-linux-gnueabihf" : "-linux-gnu");
 }

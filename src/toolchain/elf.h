@@ -7,6 +7,8 @@ namespace ibdetect {
 
 /// One name for an architecture, given a uname machine or a compiler's triple.
 std::string arch_name(std::string_view machine_or_triple);
+/// `machine` is as uname gives it.
+bool is_big_endian(const std::string& machine);
 /// Debian's library folder for that architecture.
 std::string multiarch_name(const std::string& arch);
 

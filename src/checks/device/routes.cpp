@@ -1,5 +1,7 @@
 #include "checks/device/routes.h"
 
+#include "toolchain/elf.h"
+
 #include <bit>
 
 namespace ibdetect {
@@ -19,14 +21,13 @@ bool has_gateway_flag(const std::string& flags) { return (hex_value(flags) & 0x2
 /// Its columns are interface, destination, gateway, flags, three counters and mask. The addresses
 /// are numbers in the machine's own byte order.
 void read_ipv4_routes(Host& host, std::vector<Route>& routes) {
-  const bool is_big_endian =
-      std::ranges::contains(Strings{"s390x", "ppc64", "ppc"}, host.system("arch"));
+  const bool is_in_order = is_big_endian(host.system("arch"));
   for (const std::string& line : split(host.value("/proc/net/route"), "\n")) {
     const Strings cells = split(line, " \t");
     if (cells.size() < 8 || cells[1].size() != 8) continue;
     Address base{0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0xff, 0xff};
     for (std::size_t at = 0; at < 4; ++at) {
-      const std::string digits = cells[1].substr(2 * (is_big_endian ? at : 3 - at), 2);
+      const std::string digits = cells[1].substr(2 * (is_in_order ? at : 3 - at), 2);
       base.at(12 + at) = static_cast<std::uint8_t>(hex_value(digits));
     }
     const int bits = 96 + std::popcount(static_cast<std::uint32_t>(hex_value(cells[7])));

@@ -1,5 +1,7 @@
 #include "snapshot/record/route_redaction.h"
 
+#include "toolchain/elf.h"
+
 #include <bitset>
 
 namespace ibdetect {
@@ -28,13 +30,13 @@ std::string stand_in_for(const std::string& hex, int bits, TextRedactor& redacto
 }
 
 /// The kernel prints an IPv4 address as a number in the machine's byte order.
-std::string ipv4_stand_in_for(const std::string& hex, std::size_t bits, bool is_big_endian,
+std::string ipv4_stand_in_for(const std::string& hex, std::size_t bits, bool is_in_order,
                               TextRedactor& redactor) {
   const std::string mapped = "00000000000000000000ffff";
-  const std::string result = stand_in_for(mapped + (is_big_endian ? hex : reversed_bytes(hex)),
+  const std::string result = stand_in_for(mapped + (is_in_order ? hex : reversed_bytes(hex)),
                                           ipv4_offset + static_cast<int>(bits), redactor)
                                  .substr(mapped.size());
-  return upper(is_big_endian ? result : reversed_bytes(result));
+  return upper(is_in_order ? result : reversed_bytes(result));
 }
 
 /// Whether there is a column for each width, and each is hexadecimal of that width. 0 is any text.
@@ -55,9 +57,8 @@ std::optional<std::string> redact_route(std::string_view line, const std::string
   if (has_columns(row, {0, 8, 8, 4, 0, 0, 0, 8, 0, 0, 0})) {
     const std::bitset<32> mask(leading_number("0x" + row[7]).value_or(0));
     row[0] = redactor.line(row[0]);
-    const bool is_big_endian = std::ranges::contains(Strings{"s390x", "ppc64", "ppc"}, arch);
-    row[1] = ipv4_stand_in_for(row[1], mask.count(), is_big_endian, redactor);
-    row[2] = ipv4_stand_in_for(row[2], mask.size(), is_big_endian, redactor);
+    row[1] = ipv4_stand_in_for(row[1], mask.count(), is_big_endian(arch), redactor);
+    row[2] = ipv4_stand_in_for(row[2], mask.size(), is_big_endian(arch), redactor);
     for (const std::size_t figure : {4U, 5U, 6U, 8U, 9U, 10U})
       row[figure] = redactor.line(row[figure], Numbers::all);
     return join(row, "\t");
