@@ -1,5 +1,7 @@
 #include "checks/fixes.h"
 
+#include <array>
+
 namespace ibdetect {
 namespace {
 

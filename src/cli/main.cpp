@@ -43,6 +43,7 @@ int run_flags(Invocation call) {
   const Project& project = find_project(call.operands.at(0));
   for (const Check backend : project.backends()) call.settings.with.push_back(backend);
   call.settings.plan_variables = project.variables();
+  call.settings.habits = project.habits;
   call.settings.build.is_cmake = true;
   call.settings.takes_only_files = !project.takes_link_recipe();
   // The project's build will read these, and this one flag changes which files it must link.

@@ -21,6 +21,14 @@ struct CMakeVariables {
   [[nodiscard]] Strings list(const char* name) const { return split(first(name), ";"); }
 };
 
+/// How the project that asks builds its GPU code, where that changes a trial.
+struct GpuHabits {
+  bool needs_cuda_cxx20 = false;
+  bool drops_cuda_flags = false;  ///< it overwrites those of the user
+  bool calls_hipcc = false;
+  bool loads_rocm_libraries = false;  ///< as CMake packages
+};
+
 /// Options with the environment's settings filled in and every path absolute.
 struct Settings : Options {
   Purpose purpose = Purpose::other;
@@ -28,6 +36,7 @@ struct Settings : Options {
   std::string mode_source;  ///< the setting that gave the mode; empty for the default
   std::string peers;        ///< the folder in which the ranks of a launch meet
   Strings plan_variables;   ///< the user's variables that a plan will need; see Facts::user
+  GpuHabits habits;
   CMakeVariables cmake;
   bool takes_only_files = false;  ///< the project that asks cannot be given link options
   Strings optional_names;         ///< to look up in the libibverbs that is chosen

@@ -8,6 +8,15 @@ const Strings& architectures_of(const Examination& seen, Feature feature) {
   return seen.report.backends.at(feature.check).architectures;
 }
 
+bool is_broad(const Examination& seen) {
+  return is_broad_cuda_list(toolkit_of(seen.facts, Check::cuda), seen.notes);
+}
+
+bool is_assumed(const Examination& seen) {
+  return is_broad(seen) &&
+         !lower(toolkit_of(seen.facts, Check::cuda).user_architectures).contains("all");
+}
+
 std::string without_suffix(const std::string& entry) { return entry.substr(0, entry.find('-')); }
 
 /// CMake makes PTX for every entry that is not -real. The other builds make it only on request, and
@@ -47,27 +56,25 @@ Strings cuda_architectures_from(const Examination& seen, const std::string& olde
 
 std::string cmake_cuda_architectures(const Examination& seen, Feature feature) {
   Strings entries = architectures_of(seen, feature);
-  const bool is_broad = is_broad_cuda_list(toolkit_of(seen.facts, Check::cuda), seen.notes);
   const Strings ptx = wanted_ptx(seen);
   for (std::string& entry : entries) {
-    if (is_broad && !std::ranges::contains(ptx, entry)) entry += "-real";
+    if (is_broad(seen) && !std::ranges::contains(ptx, entry)) entry += "-real";
   }
   return join(entries, ";");
 }
 
-std::string flags_for_specific_architectures(const Examination& seen, Feature /*feature*/) {
-  std::string flags;
+std::string paddle_architectures(const Examination& seen, Feature /*feature*/) {
+  Strings entries;
   for (const std::string& entry : cuda_architectures_from(seen, "0")) {
-    if (entry.ends_with('a')) flags += " -gencode arch=compute_" + entry + ",code=sm_" + entry;
+    const int number = leading_int(entry).value_or(0);
+    if (number <= 90 || !is_assumed(seen)) add_once(entries, std::to_string(number));
   }
-  if (flags.empty()) return flags;
-  const UserSettings& user = seen.facts.user;
-  const std::string users = or_else(user["CMAKE_CUDA_FLAGS"], user["CUDAFLAGS"]);
-  return users.contains(trim(flags)) ? users : std::string(trim(users + flags));
+  return join(entries, ";");
 }
 
-std::string plain_architectures(const Examination& seen, Feature /*feature*/) {
-  return join(cuda_architectures_from(seen, "0"), ";");
+std::string paddle_ptx_architectures(const Examination& seen, Feature feature) {
+  const Strings built = split(paddle_architectures(seen, feature), ";");
+  return is_assumed(seen) && !built.empty() ? built.back() : join(wanted_ptx(seen), ";");
 }
 
 std::string comma_architectures(const Examination& seen, Feature feature) {
@@ -76,10 +83,6 @@ std::string comma_architectures(const Examination& seen, Feature feature) {
 
 std::string flexflow_architectures(const Examination& seen, Feature /*feature*/) {
   return join(cuda_architectures_from(seen, flexflow_oldest), ",");
-}
-
-std::string ptx_architectures(const Examination& seen, Feature /*feature*/) {
-  return join(wanted_ptx(seen), ";");
 }
 
 std::string torch_architectures(const Examination& seen, Feature /*feature*/) {

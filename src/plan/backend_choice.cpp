@@ -137,7 +137,7 @@ class BackendChooser {
       remark("cuda is on without a trial, because the snapshot is of an earlier release");
     if (project_.name != std::string_view("paddle")) return;
     for (const std::string& entry : seen_.report.backends.at(Check::cuda).architectures) {
-      const std::size_t letter = entry.find('f');
+      const std::size_t letter = entry.substr(0, entry.find('-')).find_first_of("af");
       if (letter == std::string::npos) continue;
       remark("paddle cannot be given " + entry + ", so it builds " + entry.substr(0, letter) +
              ", which runs on the same GPUs");

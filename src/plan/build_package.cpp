@@ -2,6 +2,7 @@
 
 #include "checks/build/facts.h"
 #include "checks/build/names.h"
+#include "checks/rocm/rocm.h"
 #include "ibdetect/detect.h"
 #include "plan/backend_package.h"
 #include "plan/link_recipe.h"
@@ -62,7 +63,7 @@ void plan_macros(const Examination& seen, const Project& gloo, const BuildPlan& 
       return note.check == backend && note.effect() == Effect::stops_backend;
     };
     const bool found = report.passed(backend) && std::ranges::none_of(seen.notes, stops_it) &&
-                       !toolkit_of(seen.facts, backend).language_obstacle;
+                       !toolkit_of(seen.facts, backend).obstacles.contains(feature::hip_language);
     add(found, std::ranges::contains(gloo.backends(), backend)
                    ? std::ranges::contains(gloos_plan.features_on, Feature{backend})
                    : found);

@@ -80,7 +80,7 @@ class BuildPlanner {
     }
   }
 
-  /// Empty if the switch is left out. It is not for the kind `when_off`, whose value may be empty.
+  /// Empty if the switch is left out. It is not for the kinds that are given when a feature is off.
   [[nodiscard]] std::string value_of(const Switch& entry) const {
     const bool on = is_on(entry.feature);
     if (entry.kind == Switch::Kind::toggle) {
@@ -103,7 +103,9 @@ class BuildPlanner {
   }
 
   void assign(const Switch& entry) {
-    const bool is_for_off = entry.kind == Switch::Kind::when_off;
+    const bool is_for_lack = entry.kind == Switch::Kind::if_lacking;
+    if (is_for_lack && !is_on(entry.feature.whole())) return;
+    const bool is_for_off = is_for_lack || entry.kind == Switch::Kind::when_off;
     const std::string value =
         is_for_off ? or_else(seen_.facts.user[entry.name], entry.text) : value_of(entry);
     if (is_for_off ? is_on(entry.feature) : value.empty()) return;

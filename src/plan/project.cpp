@@ -22,7 +22,7 @@ bool Project::takes_link_recipe() const {
 }
 
 Strings Project::variables() const {
-  Strings names = {"CMAKE_PREFIX_PATH", "CONDA_PREFIX", "CUDAFLAGS"};
+  Strings names = {"CMAKE_PREFIX_PATH", "CUDAFLAGS"};
   for (const Switch& entry : switches) add_once(names, entry.name);
   return names;
 }

@@ -15,12 +15,13 @@ using Fact = std::string (*)(const Examination& seen, Feature feature);
 /// One build switch of a downstream project.
 struct Switch {
   enum class Kind {
-    toggle,     ///< always given: whether the feature is on
-    value,      ///< given when the feature is on; the user's own value wins
-    proved,     ///< as `value`, but it names what we examined, so ours wins
-    choice,     ///< as `value`; a user who sets this very value turns the feature on
-    when_off,   ///< given when the feature is off
-    path_list,  ///< as `value`, and put before the user's own entries
+    toggle,      ///< always given: whether the feature is on
+    value,       ///< given when the feature is on; the user's own value wins
+    proved,      ///< as `value`, but it names what we examined, so ours wins
+    choice,      ///< as `value`; a user who sets this very value turns the feature on
+    when_off,    ///< given when the feature is off
+    if_lacking,  ///< given when the backend is on, and this part of it is not
+    path_list,   ///< as `value`, and put before the user's own entries
   };
   const char* name;
   Feature feature;
@@ -48,6 +49,7 @@ struct Project {
   Reads reads;
   std::initializer_list<Switch> switches;
   std::initializer_list<Need> needs = {};
+  GpuHabits habits = {};
   bool needs_a_backend = false;
   bool finds_verbs_itself = false;  ///< it takes search paths, not the files
   /// Set for a build that makes no PTX: the oldest CUDA architecture that it takes.

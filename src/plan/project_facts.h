@@ -12,6 +12,9 @@ std::string library(const Examination& seen, Feature feature);
 std::string link_items(const Examination& seen, Feature feature);
 std::string library_dir(const Examination& seen, Feature feature);
 std::string prefix(const Examination& seen, Feature feature);
+/// Its two folders, for <Package>_ROOT in the environment. Only that comes before Python's prefix
+/// in PyTorch's searches.
+std::string exact_dirs(const Examination& seen, Feature feature);
 /// Empty unless the library is in the prefix's lib64.
 std::string lib64_prefix(const Examination& seen, Feature feature);
 
@@ -20,7 +23,6 @@ std::string lib64_prefix(const Examination& seen, Feature feature);
 std::string uncommon_include_dir(const Examination& seen, Feature feature);
 std::string uncommon_library_dir(const Examination& seen, Feature feature);
 std::string dirs_to_beat_prefixes(const Examination& seen, Feature feature);
-std::string dirs_to_beat_conda(const Examination& seen, Feature feature);
 
 // Of a backend.
 std::string root(const Examination& seen, Feature feature);
@@ -42,20 +44,24 @@ std::string nvcc_with_arguments(const Examination& seen, Feature feature);
 std::string host_compiler(const Examination& seen, Feature feature);
 /// The host compiler's folders, where CMake would let their older libstdc++ into each link.
 std::string dirs_to_exclude(const Examination& seen, Feature feature);
+std::string users_cuda_flags(const Examination& seen, Feature feature);
+/// For NVCC_APPEND_FLAGS, which overrules a makefile that names the host compiler itself.
+std::string last_flags_for_nvcc(const Examination& seen, Feature feature);
+/// nvcc and its host compiler, as a list of -D switches for a nested CMake build.
+std::string switches_for_sub_builds(const Examination& seen, Feature feature);
 std::string language_compiler(const Examination& seen, Feature feature);
 std::string language_compiler_dir(const Examination& seen, Feature feature);
 
 // A backend's architectures, in each project's spelling.
 std::string architectures(const Examination& seen, Feature feature);        ///< 80-real;90
-std::string plain_architectures(const Examination& seen, Feature feature);  ///< 80;90
 std::string comma_architectures(const Examination& seen, Feature feature);  ///< gfx90a,gfx942
 std::string torch_architectures(const Examination& seen, Feature feature);  ///< 8.0;9.0+PTX
 /// As `architectures`, but a broad list asks only for the PTX that a GPU would load.
 std::string cmake_cuda_architectures(const Examination& seen, Feature feature);
-/// The user's flags, and code for each entry such as 90a. Empty if there is no such entry.
-std::string flags_for_specific_architectures(const Examination& seen, Feature feature);
-/// Those whose PTX is wanted too, because a GPU may have no native code.
-std::string ptx_architectures(const Examination& seen, Feature feature);
+/// 80;90. The default list ends at 90, because not every Paddle builds for more.
+std::string paddle_architectures(const Examination& seen, Feature feature);
+/// Those of them whose PTX is wanted too, because a GPU may have no native code.
+std::string paddle_ptx_architectures(const Examination& seen, Feature feature);
 /// 80,90, without any below `flexflow_oldest`.
 std::string flexflow_architectures(const Examination& seen, Feature feature);
 inline constexpr const char* flexflow_oldest = "60";

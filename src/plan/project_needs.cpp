@@ -57,9 +57,10 @@ class Fitter {
   }
 
   [[nodiscard]] std::optional<Obstacle> explain_lack(Feature missing) const {
+    const Toolkit& toolkit = toolkit_of(seen_.facts, check_);
+    if (toolkit.obstacles.contains(missing)) return toolkit.obstacles.at(missing);
     const auto explain = backend_info(check_).explain_lack;
-    return explain == nullptr ? std::nullopt
-                              : explain(missing, name_, toolkit_of(seen_.facts, check_));
+    return explain == nullptr ? std::nullopt : explain(missing, name_, toolkit);
   }
 
   /// Why something that is there does not meet the need.
@@ -87,13 +88,10 @@ class Fitter {
     for (const Need& need : project_.needs) {
       if (need.feature.check != check_) continue;
       const bool is_optional = need.kind == Need::Kind::optional;
-      if (need.feature.part.empty() || fit_.parts.contains(need.feature)) {
-        const auto obstacle = flaw(need);
-        if (obstacle)
-          fit_.obstacles[is_optional ? need.feature : need.feature.whole()].push_back(*obstacle);
-      } else if (const auto obstacle = explain_lack(need.feature)) {
-        stop(*obstacle);
-      } else if (!is_optional) {
+      const bool is_there = need.feature.part.empty() || fit_.parts.contains(need.feature);
+      if (const auto obstacle = is_there ? flaw(need) : explain_lack(need.feature)) {
+        fit_.obstacles[is_optional ? need.feature : need.feature.whole()].push_back(*obstacle);
+      } else if (!is_there && !is_optional) {
         missing.emplace_back(need.feature.part);
       }
     }

@@ -1,5 +1,6 @@
-// The facts that lead a project's own searches, where it cannot be given the files themselves.
+// The facts that lead a project's own searches and sub-builds to what we tried.
 #include "checks/build/facts.h"
+#include "checks/cuda/cuda.h"
 #include "checks/ipu/ipu.h"
 #include "checks/rocm/rocm.h"
 #include "plan/link_recipe.h"
@@ -54,11 +55,7 @@ std::string dirs_to_beat_prefixes(const Examination& seen, Feature feature) {
   return library_dir(seen, feature) + ";" + include_dir(seen, feature);
 }
 
-// Newer PyTorch puts Python's prefix before every CMAKE_* path, and only a package's own root
-// variable comes earlier.
-std::string dirs_to_beat_conda(const Examination& seen, Feature feature) {
-  const std::string& conda = seen.facts.user["CONDA_PREFIX"];
-  if (conda.empty() || is_within(library_dir(seen, feature), conda)) return {};
+std::string exact_dirs(const Examination& seen, Feature feature) {
   return library_dir(seen, feature) + ":" + include_dir(seen, feature);
 }
 
@@ -102,6 +99,30 @@ std::string language_compiler_dir(const Examination& seen, Feature /*feature*/) 
 
 std::string hip_device_libraries(const Examination& seen, Feature /*feature*/) {
   return seen.facts.get<HipFacts>().hidden_device_libraries;
+}
+
+std::string users_cuda_flags(const Examination& seen, Feature /*feature*/) {
+  return or_else(seen.facts.user["CMAKE_CUDA_FLAGS"], seen.facts.user["CUDAFLAGS"]);
+}
+
+std::string last_flags_for_nvcc(const Examination& seen, Feature feature) {
+  const std::string& users = seen.facts.user["NVCC_APPEND_FLAGS"];
+  const std::string hosts = host_compiler(seen, feature);
+  // nvcc splits this variable at every space, and knows no quotes.
+  if (hosts.empty() || hosts.contains(' ') || users.contains("-ccbin")) return {};
+  return std::string(trim(users + " -ccbin=" + hosts));
+}
+
+std::string switches_for_sub_builds(const Examination& seen, Feature feature) {
+  Strings switches;
+  for (const auto& [name, value] :
+       {std::pair{"CUDA_HOST_COMPILER", host_compiler(seen, feature)},
+        {"CMAKE_CUDA_HOST_COMPILER", host_compiler(seen, feature)},
+        {"CUDA_NVCC_EXECUTABLE", nvcc(seen, feature)},
+        {"CUDA_TOOLKIT_ROOT_DIR_INTERNAL", findcuda_root(seen, feature)}}) {
+    if (!value.empty()) switches.push_back(std::string("-D") + name + "=" + value);
+  }
+  return join(switches, ";");
 }
 
 }  // namespace ibdetect::fact

@@ -24,6 +24,7 @@ Settings recorded_settings(const Settings& given, const Recording& recording) {
   Settings settings;
   settings.stop_early = question.stop_early;
   settings.plan_variables = question.plan_variables;
+  settings.habits = question.habits;
   for (const Setting& setting : setting_table()) {
     std::string text = setting.write(question);
     const bool takes_recorded =

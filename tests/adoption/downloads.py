@@ -12,6 +12,7 @@ from sandbox import TOOLS_PATH, unavailable
 # Each value is the arguments of `micromamba create`.
 ENVIRONMENTS = {
     "cmake-3.16": ["cmake=3.16.3"],
+    "cmake-3.31": ["cmake=3.31"],
     "gcc-8": ["gxx_linux-64=8.5", "sysroot_linux-64=2.17"],
     "gcc-14": ["gxx_impl_linux-64=14"],
     "nvcc-12.6": ["cuda-version=12.6", "cuda-nvcc-impl", "cuda-cudart-dev"],

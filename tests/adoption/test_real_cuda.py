@@ -129,6 +129,30 @@ def test_an_older_host_compilers_libraries_are_kept_out_of_the_link(box, conda, 
     build(box, LANGUAGE, "--fresh", *switches)
 
 
+@pytest.mark.parametrize("cmake", ["3.31", "4"])
+def test_paddle_links_with_an_older_host_compiler(box, conda, downloads, old_cxx, cmake):
+    if cmake == "3.31":
+        box.env["PATH"] = f"{downloads.conda('cmake-3.31')}/bin:{box.env['PATH']}"
+    switches = flags(box, "paddle", WITH_GPU="ON", CUDAHOSTCXX=old_cxx)
+    without = [switch for switch in switches if "IMPLICIT_LINK" not in switch]
+    assert configure(box, LANGUAGE, *without).returncode == 0
+    assert "ld returned 1" in box.call("cmake", "--build", "out").stderr
+    build(box, LANGUAGE, *switches)
+
+
+def test_each_project_is_tried_as_it_builds(box, conda, old_cxx):
+    def remarks(project, **env):
+        return box.run("flags", project, **env).stderr
+
+    assert "needs C++20" in remarks("pytorch", CUDAHOSTCXX=old_cxx)
+    assert "needs C++20" not in remarks("gloo", CUDAHOSTCXX=old_cxx)
+    nvcc = box.script("wrapper/nvcc", f'NVCC_CCBIN={old_cxx} exec {conda}/bin/nvcc "$@"')
+    assert f"-DCMAKE_CUDA_HOST_COMPILER={old_cxx}" in flags(box, "gloo", CUDACXX=nvcc)
+    assert "CUDAHOSTCXX=/usr/bin/g++" in "\n".join(flags(box, "pytorch", CUDACXX=nvcc, USE_CUDA=1))
+    assert "nothing.h" in remarks("pytorch", CUDAFLAGS="-include nothing.h")
+    assert "nothing.h" not in remarks("paddle", CUDAFLAGS="-include nothing.h")
+
+
 def test_the_advice_for_a_refused_compiler_works(box, conda):
     result = box.run("flags", "gloo", "--require", "cuda", CUDAHOSTCXX="c++")
     assert result.returncode == 1 and "unsupported GNU version" in result.stderr

@@ -19,7 +19,7 @@ namespace {
 
 Settings asking_everything() {
   Settings settings;
-  settings.plan_variables = variables_of_every_plan();
+  ask_for_every_plan(settings);
   settings.with = {Check::gloo, Check::cuda, Check::rocm, Check::ipu, Check::gpudirect};
   return settings;
 }
@@ -27,7 +27,7 @@ Settings asking_everything() {
 /// An input's length picks the circumstances, so that the input itself stays plain text.
 Settings question_for(std::size_t length) {
   Settings settings;
-  settings.plan_variables = variables_of_every_plan();
+  ask_for_every_plan(settings);
   settings.purpose = Purpose::env;
   if (length % 5 == 1) settings.mode = Mode::on;
   if (length % 5 == 2) settings.mode = Mode::off;

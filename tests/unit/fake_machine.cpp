@@ -150,7 +150,7 @@ Examination FakeMachine::examine(const Options& options, Purpose purpose, const 
   static_cast<Options&>(given) = options;
   given.purpose = purpose;
   given.command = command;
-  given.plan_variables = variables_of_every_plan();
+  ask_for_every_plan(given);
   return ibdetect::examine(*this, recorded_settings(given, {}));
 }
 

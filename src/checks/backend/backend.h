@@ -40,13 +40,22 @@ struct Toolkit {
   /// The extras that the toolkit has. One that an old snapshot was never asked about
   /// is among them, so that the snapshot keeps its switches.
   Strings extras;
+  std::map<Feature, Obstacle> obstacles;  ///< why an extra is missing, where the probe learnt that
 
   /// The compiler that CMake calls for the backend's language, where that is not Backend::compiler.
   std::string language_compiler;
-  std::optional<Obstacle> language_obstacle;  ///< why CMake could not build with it
-  std::string wrapper_error;  ///< what Backend::compiler said, if it wraps that one and failed
 
   Strings enable_scripts;  ///< still to be sourced
+
+  /// Adds the extra, unless there is an obstacle.
+  void settle(Feature extra, const std::optional<Obstacle>& obstacle) {
+    std::erase(extras, extra.part);
+    if (obstacle) {
+      obstacles.insert_or_assign(extra, *obstacle);
+    } else {
+      extras.emplace_back(extra.part);
+    }
+  }
 };
 using Toolkits = std::map<Check, Toolkit>;
 

@@ -34,6 +34,14 @@ inline constexpr Feature cusparse{Check::cuda, "cusparse"};
 inline constexpr Feature nvrtc{Check::cuda, "nvrtc"};
 /// Each is a header NAME.h and a library libNAME.so.
 inline constexpr std::array cuda_libraries = {cufft, cufile, curand, cusolver, cusparse, nvrtc};
+inline constexpr Feature cccl{Check::cuda, "cccl"};
+inline constexpr Feature nvjpeg{Check::cuda, "nvjpeg"};
+inline constexpr Feature nvml{Check::cuda, "nvml"};
+inline constexpr Feature nvtx{Check::cuda, "nvtx"};
+inline constexpr Feature profiler_api{Check::cuda, "cuda_profiler_api.h"};
+inline constexpr Feature cupti{Check::cuda, "cupti"};
+/// The driver's library or its stub, wherever CMake looks for it.
+inline constexpr Feature libcuda{Check::cuda, "libcuda.so"};
 /// nvcc is of the same release as the headers.
 inline constexpr Feature matching_nvcc{Check::cuda, "matching nvcc"};
 /// The user has not named clang as the CUDA compiler.

@@ -252,6 +252,10 @@ std::optional<Obstacle> explain_cuda_lack(Feature missing, const std::string& pr
                         toolkit.backend.version,
                     "Install nvcc and the CUDA runtime of one release."};
   }
+  if (missing == feature::cupti) {
+    return Obstacle{project + "'s profiler needs CUPTI, which " + toolkit.backend.root + " lacks",
+                    "Install CUPTI there, or do without the profiler."};
+  }
   if (missing == feature::compiled_by_nvcc) {
     return Obstacle{project + " needs nvcc, and you named clang as the CUDA compiler",
                     "Unset CUDACXX and CMAKE_CUDA_COMPILER."};

@@ -2,6 +2,7 @@
 #include "checks/backend/toolkit.h"
 #include "checks/cuda/choices.h"
 #include "checks/cuda/clang_proof.h"
+#include "checks/cuda/extras.h"
 #include "checks/cuda/places.h"
 #include "checks/cuda/proof.h"
 #include "checks/survey.h"
@@ -42,29 +43,6 @@ void examine_nvcc(Host& host, const Layout& layout, Toolkit& toolkit) {
     cuda.compiler.clear();
     toolkit.missing_parts.emplace_back("working nvcc");
   }
-}
-
-void add_cuda_extras(Host& host, const Layout& layout, Toolkit& toolkit) {
-  const Backend& cuda = toolkit.backend;
-  if (cuda.compiler.empty()) return;  // no project builds with it
-  const Command version{"nvcc-version " + cuda.compiler, {cuda.compiler, "--version"}};
-  host.start(version);
-  for (const Feature library : feature::cuda_libraries) {
-    const std::string name(library.part);
-    const std::string header = library == feature::cusolver ? "cusolverDn.h" : name + ".h";
-    add_extra(host, library, toolkit, [&] {
-      return !dir_holding(host, layout.include_dirs, header).empty() &&
-             !dir_holding(host, layout.library_dirs, "lib" + name + ".so").empty();
-    });
-  }
-  add_extra(host, feature::lib64_stubs, toolkit, [&] {
-    const Part& runtime = cuda.parts.at(std::string(cuda_runtime.name));
-    return host.is_file(parent_of(runtime.include_dir) + "/lib64/stubs/libcuda.so");
-  });
-  add_extra(host, feature::matching_nvcc, toolkit, [&] {
-    const std::string release = first_version(after(host.run(version).out, "release "));
-    return release.empty() || release == cuda.version;
-  });
 }
 
 /// The search, which may begin before the probe so that the trial runs beside other work.
@@ -126,7 +104,7 @@ void find_cuda(Survey& survey) {
     const Layout wider = with_companion_places(host, settings, compiler, layout);
     for (const PartSpec& part : cuda_companions) add_part(host, wider, part, toolkit);
     // The CMake package configures only Gloo, which needs none of them.
-    if (settings.purpose != Purpose::configure) add_cuda_extras(host, layout, toolkit);
+    if (settings.purpose != Purpose::configure) add_cuda_extras(host, layout, compiler, toolkit);
     break;
   }
   toolkit.complete = evidence.is_complete();

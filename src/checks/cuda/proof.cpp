@@ -90,6 +90,17 @@ void KernelProver::start() {
   host_.start(trial.dry_runs.back());
 }
 
+/// With a host compiler that is too old, nvcc only warns, and goes on without the standard.
+void KernelProver::insist_on_cxx20(KernelProof& proof) const {
+  Command steps = steps_with(proof.host_compiler);
+  steps.key += " for C++20";
+  steps.argv.emplace_back("-std=c++20");
+  const std::string refusal = "-std=c++20 flag is not supported with the configured host compiler";
+  if (!host_.run(steps).err.contains(refusal)) return;
+  proof.result = Result::failed;
+  proof.cause = "the project needs C++20, and the " + refusal;
+}
+
 KernelProof KernelProver::attempt(const std::string& host_compiler) const {
   KernelProof proof{.host_compiler = host_compiler};
   if (kernel_.project.command.empty()) {
@@ -102,6 +113,8 @@ KernelProof KernelProver::attempt(const std::string& host_compiler) const {
   const Process& steps = host_.run(trial.dry_runs.back());
   kernel_.read(steps.succeeded() ? survey_.trials.run(trial) : steps,
                {parent_of(config_header_), parent_of(host_compiler)}, proof);
+  if (proof.result == Result::built && survey_.settings.habits.needs_cuda_cxx20)
+    insist_on_cxx20(proof);
   return proof;
 }
 

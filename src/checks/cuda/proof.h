@@ -21,6 +21,7 @@ class KernelProver {
   [[nodiscard]] Trial trial_with(const std::string& host_compiler, KernelProof& proof) const;
   [[nodiscard]] std::string nvccs_own_choice() const;
   [[nodiscard]] std::string first_choice() const;
+  void insist_on_cxx20(KernelProof& proof) const;
   [[nodiscard]] KernelProof attempt(const std::string& host_compiler) const;
   [[nodiscard]] KernelProof search_on_from(KernelProof first) const;
   [[nodiscard]] KernelProof judge_by_release() const;

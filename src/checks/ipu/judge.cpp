@@ -107,7 +107,6 @@ void judge_ipu(const Toolkit& toolkit, const Facts& facts, Backend& ipu, Judgeme
 
 std::optional<Obstacle> explain_poplar_lack(Feature missing, const std::string& /*project*/,
                                             const Toolkit& toolkit) {
-  if (missing == feature::matching_popart) return release_mismatch(toolkit.backend, "popart");
   if (missing != feature::poplar_enabled) return std::nullopt;
   return Obstacle{sdk_not_enabled, enable_command(toolkit)};
 }

@@ -114,8 +114,7 @@ Toolkit find_poplar(Host& host, const Settings& settings, const Compiler& compil
     prefixes.append_range(cmake_prefixes(host, settings, compiler));
     for (const std::string& prefix : prefixes) layout.add_prefix(prefix, {});
     add_part(host, layout, popart_part, toolkit);
-    if (!release_mismatch(poplar, "popart"))
-      toolkit.extras.emplace_back(feature::matching_popart.part);
+    toolkit.settle(feature::matching_popart, release_mismatch(poplar, "popart"));
     add_python_parts(host, poplar);
     list_enable_scripts(host, toolkit);
     add_extra(host, feature::poplar_enabled, toolkit,

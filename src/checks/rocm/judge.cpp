@@ -79,8 +79,10 @@ void judge_rocm(const Toolkit& toolkit, const Facts& facts, Backend& rocm, Judge
                        join(named, " and ") + " cannot be used",
                    "To change it, configure again with cmake --fresh.");
   }
-  if (const auto& obstacle = toolkit.language_obstacle)
-    judgement.note(Severity::warning, code::hip_build_failed, obstacle->reason, obstacle->fix);
+  if (toolkit.obstacles.contains(feature::hip_language)) {
+    const Obstacle& obstacle = toolkit.obstacles.at(feature::hip_language);
+    judgement.note(Severity::warning, code::hip_build_failed, obstacle.reason, obstacle.fix);
+  }
   for (const std::string& entry : split(toolkit.user_architectures, ";, \t\r\n")) {
     if (!entry.starts_with("gfx")) continue;
     add_once(rocm.architectures, entry);
@@ -114,12 +116,12 @@ Strings hip_architectures_to_try(const Toolkit& toolkit, const Facts& facts) {
   return is_off ? Strings() : rocm.architectures;
 }
 
-std::optional<Obstacle> explain_rocm_lack(Feature missing, const std::string& /*project*/,
+std::optional<Obstacle> explain_rocm_lack(Feature missing, const std::string& project,
                                           const Toolkit& toolkit) {
-  if (missing == feature::working_hipcc)
-    return Obstacle{toolkit.wrapper_error, "Repair that ROCm, or set ROCM_PATH to another."};
-  if (missing == feature::hip_language && toolkit.language_obstacle)
-    return toolkit.language_obstacle;
+  if (missing == feature::rocprofiler) {
+    return Obstacle{project + "'s profiler needs rocprofiler-sdk and rocm-core, of ROCm 7 or later",
+                    "Install them, or do without the profiler."};
+  }
   if (missing == feature::hip_language) {
     return Obstacle{"CMake would not find the package hip-lang in " + toolkit.backend.root,
                     "Install HIP's development files. Where they are not in lib/cmake, use CMake "

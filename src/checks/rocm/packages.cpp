@@ -43,6 +43,10 @@ foreach(name IN LISTS PROJECTS_VARIABLES)
   set(${name} "${PROJECTS_${name}}")
 endforeach()
 load(hip)
+list(APPEND CMAKE_PREFIX_PATH "${hip_ROOT}")
+foreach(package IN LISTS LIBRARIES)
+  find_package(${package} CONFIG REQUIRED)
+endforeach()
 )cmake";
 
 /// CMake's first error on one line, without its place and its call stack.
@@ -97,12 +101,29 @@ HipPackages::HipPackages(Survey& survey, const Toolkit& toolkit, const std::stri
   survey.host.start(command_);
 }
 
+std::optional<Obstacle> HipPackages::load_libraries(const Toolkit& toolkit) {
+  if (command_.argv.empty()) return std::nullopt;
+  Strings names;
+  for (const Feature library : {feature::hipblas, feature::miopen}) {
+    if (toolkit.backend.parts.contains(std::string(library.part))) names.emplace_back(library.part);
+  }
+  for (const Feature package : feature::rocm_packages) {
+    if (std::ranges::contains(toolkit.extras, package.part)) names.emplace_back(package.part);
+  }
+  define_too("LIBRARIES", join(names, ";"));
+  return load();
+}
+
+void HipPackages::define_too(const std::string& name, const std::string& value) {
+  command_.key += " " + name;
+  command_.then[0].push_back("-D" + name + "=" + value);
+}
+
 std::optional<Obstacle> HipPackages::load() {
   if (command_.argv.empty()) return std::nullopt;
   const Process* run = &survey_.host.run(command_);
   const auto run_again_with = [&](const std::string& name, const std::string& value) {
-    command_.key += " " + name;
-    command_.then[0].push_back("-D" + name + "=" + value);
+    define_too(name, value);
     run = &survey_.host.run(command_);
   };
   const auto has_failed = [&] { return run->ending == Ending::exited && run->code != 0; };
@@ -112,9 +133,9 @@ std::optional<Obstacle> HipPackages::load() {
   if (has_failed()) run_again_with("WITH_CXX", "ON");  // the stand-in must not be the cause
   if (run->succeeded() || run->ending == Ending::unrecorded) return std::nullopt;
   if (run->ending == Ending::timed_out)
-    return Obstacle{"CMake did not load HIP's packages in time", "Raise IBDETECT_TIMEOUT."};
+    return Obstacle{"CMake did not load ROCm's packages in time", "Raise IBDETECT_TIMEOUT."};
   const std::string cause = first_error_in(run->err);
-  return Obstacle{"CMake cannot load HIP's packages: " + cause, fix_for(cause)};
+  return Obstacle{"CMake cannot load ROCm's packages: " + cause, fix_for(cause)};
 }
 
 }  // namespace ibdetect

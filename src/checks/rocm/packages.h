@@ -19,8 +19,12 @@ class HipPackages {
 
   /// Why the packages do not load. Nothing if they do, or if a snapshot does not say.
   std::optional<Obstacle> load();
+  /// The same for the libraries' packages, after load(). It leaves out those that are missing.
+  std::optional<Obstacle> load_libraries(const Toolkit& toolkit);
 
  private:
+  void define_too(const std::string& name, const std::string& value);
+
   Survey& survey_;
   Command command_;
 };

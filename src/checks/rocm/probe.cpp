@@ -48,23 +48,24 @@ void add_rocm_extras(Host& host, const Settings& settings, const Layout& layout,
   const std::string& root = toolkit.backend.root;
   Strings dirs = layout.library_dirs;
   dirs.push_back(join_path(root, "share"));
-  for (const Feature package : feature::rocm_packages) {
-    add_extra(host, package, toolkit, [&] {
-      return std::ranges::any_of(dirs, [&](const std::string& dir) {
-        return host.is_dir(dir + "/cmake/" + std::string(package.part));
-      });
+  const auto has_package = [&](Feature package) {
+    return std::ranges::any_of(dirs, [&](const std::string& dir) {
+      return host.is_dir(dir + "/cmake/" + std::string(package.part));
     });
-  }
+  };
+  for (const Feature package : feature::rocm_packages)
+    add_extra(host, package, toolkit, [&] { return has_package(package); });
+  const std::string& release = toolkit.backend.version;
+  add_extra(host, feature::hipfile, toolkit,
+            [&] { return natural_less(release, "7.14") || has_package(feature::hipfile); });
+  add_extra(host, feature::rocprofiler, toolkit, [&] {
+    return has_package(feature::rocprofiler) && !natural_less(release, "7") &&
+           host.is_file(join_path(root, "include/rocm-core/rocm_version.h"));
+  });
   add_extra(host, feature::hip_language, toolkit, [&] {
     return toolkit.backend.compiler.empty() ||
            cmake_finds_hip_language(host, settings, layout, root);
   });
-}
-
-/// Wheels keep them in lib/llvm alone.
-std::string hidden_device_libraries(Host& host, const std::string& root) {
-  const std::string dir = join_path(root, "lib/llvm/amdgcn/bitcode");
-  return host.is_dir(dir) && !host.is_dir(join_path(root, "amdgcn/bitcode")) ? dir : "";
 }
 
 /// Display and processing accelerators only: an AMD chip that drives a screen says nothing about
@@ -117,13 +118,10 @@ void probe_rocm(Survey& survey) {
       machine->edit<AmdDriverFacts>().idle_accelerators = idle_amd_accelerators(host);
     }
   }
-  if (!toolkit.backend.compiler.empty()) {
-    try_hip(survey, toolkit);
-    survey.facts.edit<HipFacts>().hidden_device_libraries =
-        hidden_device_libraries(host, toolkit.backend.root);
-  }
-  if (toolkit.language_obstacle) std::erase(toolkit.extras, feature::hip_language.part);
-  if (toolkit.wrapper_error.empty()) toolkit.extras.emplace_back(feature::working_hipcc.part);
+  // Each stands until a trial says otherwise.
+  toolkit.settle(feature::working_hipcc, std::nullopt);
+  toolkit.settle(feature::whole_packages, std::nullopt);
+  if (!toolkit.backend.compiler.empty()) try_hip(survey, toolkit);
   survey.facts.edit<Toolkits>()[Check::rocm] = std::move(toolkit);
 }
 

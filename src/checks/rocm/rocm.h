@@ -42,6 +42,11 @@ inline constexpr std::array rocm_packages = {
 inline constexpr Feature hip_language{Check::rocm, "HIP language"};
 /// hipcc built that kernel.
 inline constexpr Feature working_hipcc{Check::rocm, "working hipcc"};
+/// CMake can load those of `rocm_packages` that are there.
+inline constexpr Feature whole_packages{Check::rocm, "whole packages"};
+/// Its CMake package is there, or this ROCm is from before it.
+inline constexpr Feature hipfile{Check::rocm, "hipfile"};
+inline constexpr Feature rocprofiler{Check::rocm, "rocprofiler-sdk"};
 }  // namespace feature
 
 /// Starts the name of each cache entry in which a CMake build keeps an answer for a later run.
@@ -51,7 +56,7 @@ struct HipFacts {
   std::map<std::string, std::string> to_remember;  ///< by the rest of the entry's name
   Strings passed_over;  ///< the variables that name another ROCm than the one CMake has enabled
   std::string plain_clang_dir;  ///< where the compiler for HIP has the name clang++
-  /// The device libraries, if clang does not find them below the root that ROCM_PATH names.
+  /// The device libraries that clang used, if it would not find them once ROCM_PATH names the root.
   std::string hidden_device_libraries;
   Strings dirs_to_exclude;  ///< clang's, where they hold an older libstdc++ than the project's
   /// For CMAKE_POLICY_VERSION_MINIMUM, if CMake otherwise refuses HIP's packages as too old.

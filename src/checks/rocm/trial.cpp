@@ -76,16 +76,29 @@ class HipTrials {
     if (trial && builds_kernel()) survey_.trials.start(*trial);
   }
 
-  /// Why the compiler cannot build the kernel. Empty if it can, or if a snapshot does not say.
-  std::string failure_of(const Strings& compiler) {
+  /// Why the compiler cannot build the kernel. Nothing if it can, or if a snapshot does not say.
+  std::optional<Obstacle> obstacle_for(const Strings& compiler, const char* fix) {
     auto trial = make(compiler);
     if (trial && forget_targets_without_libraries(attempt(*trial))) trial = make(compiler);
-    if (!trial) return {};
+    if (!trial) return std::nullopt;
     const Process& run = attempt(*trial);
     // The first snapshots hold only a run of the preprocessor.
-    return explain(run.ending != Ending::unrecorded
-                       ? run
-                       : survey_.host.run({"hip-trial " + compiler[0], compiler}));
+    const std::string cause =
+        explain(run.ending != Ending::unrecorded
+                    ? run
+                    : survey_.host.run({"hip-trial " + compiler[0], compiler}));
+    if (cause.empty()) return std::nullopt;
+    return Obstacle{compiler[0] + " cannot build a HIP kernel: " + cause, fix};
+  }
+
+  /// Under ROCM_PATH, clang looks only in amdgcn/bitcode. Wheels and Debian keep them elsewhere.
+  std::string hidden_device_libraries(const Strings& compiler) {
+    const auto trial = make(compiler);
+    if (!trial || survey_.host.is_dir(toolkit_.backend.root + "/amdgcn/bitcode")) return {};
+    for (const std::string& word : split_words(survey_.host.run(trial->dry_runs[0]).err)) {
+      if (word.ends_with("/ocml.bc")) return parent_of(word);
+    }
+    return {};
   }
 
  private:
@@ -199,21 +212,25 @@ void try_hip(Survey& survey, Toolkit& toolkit) {
 
   HipPackages packages(survey, toolkit, clang[0]);
   HipTrials trials(survey, toolkit);
-  // Of the projects, only Paddle calls hipcc, and only its plan reads this switch.
-  const bool tries_hipcc =
-      std::ranges::contains(survey.settings.plan_variables, std::string("WITH_ROCM"));
   const Strings hipcc = {toolkit.backend.compiler};
-  if (tries_hipcc) trials.start(hipcc);
-  const auto explain = [&](const Strings& compiler) {
-    const std::string cause = trials.failure_of(compiler);
-    return cause.empty() ? "" : compiler[0] + " cannot build a HIP kernel: " + cause;
-  };
-  const std::string failure = name_of(clang[0]).contains("hipcc")
-                                  ? "CMake refuses hipcc as the compiler for HIP"
-                                  : explain(clang);
-  toolkit.language_obstacle =
-      failure.empty() ? packages.load() : Obstacle{failure, hip_compiler_fix};
-  if (tries_hipcc) toolkit.wrapper_error = explain(hipcc);
+  const GpuHabits& habits = survey.settings.habits;
+  if (habits.calls_hipcc) trials.start(hipcc);
+  auto obstacle = name_of(clang[0]).contains("hipcc")
+                      ? Obstacle{"CMake refuses hipcc as the compiler for HIP", hip_compiler_fix}
+                      : trials.obstacle_for(clang, hip_compiler_fix);
+  if (!obstacle) {
+    hip.hidden_device_libraries = trials.hidden_device_libraries(clang);
+    obstacle = packages.load();
+  }
+  if (obstacle) {
+    toolkit.settle(feature::hip_language, obstacle);
+  } else if (habits.loads_rocm_libraries) {
+    toolkit.settle(feature::whole_packages, packages.load_libraries(toolkit));
+  }
+  if (habits.calls_hipcc) {
+    toolkit.settle(feature::working_hipcc,
+                   trials.obstacle_for(hipcc, "Repair that ROCm, or set ROCM_PATH to another."));
+  }
 
   const Settings& settings = survey.settings;
   hip.to_remember["ROOT"] = toolkit.backend.root;

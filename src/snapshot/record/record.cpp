@@ -14,7 +14,7 @@ Recording record(Host& host, const Settings& settings) {
   record_settings(settings, recording);
   Settings everything = settings;
   everything.stop_early = false;
-  everything.plan_variables = variables_of_every_plan();
+  ask_for_every_plan(everything);
   for (const Check check : every_check) {
     if (check != Check::traffic) everything.with.push_back(check);
   }

@@ -77,7 +77,7 @@ void describe_subnets(const Machine& machine, Strings& verdict) {
 Reading read_back(const Recording& recording) {
   Settings everything;
   everything.with.assign_range(every_check);
-  everything.plan_variables = variables_of_every_plan();
+  ask_for_every_plan(everything);
   const Settings settings = recorded_settings(everything, recording);
   NotingHost host(recording);
   const Facts facts = gather(host, settings, Hardware::always);

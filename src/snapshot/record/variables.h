@@ -6,11 +6,12 @@
 
 namespace ibdetect {
 
-/// What a snapshot records of the user's settings, so that any plan can be made from it.
-inline Strings variables_of_every_plan() {
-  Strings names = job_variables();
-  for (const Project& project : known_projects()) names.append_range(project.variables());
-  return names;
+/// Adds all that some plan reads or tries, so that any plan can be made from a snapshot.
+inline void ask_for_every_plan(Settings& settings) {
+  settings.plan_variables = job_variables();
+  for (const Project& project : known_projects())
+    settings.plan_variables.append_range(project.variables());
+  settings.habits = {.needs_cuda_cxx20 = true, .calls_hipcc = true, .loads_rocm_libraries = true};
 }
 
 }  // namespace ibdetect
