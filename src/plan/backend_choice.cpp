@@ -4,6 +4,7 @@
 
 #include "checks/cuda/cuda.h"
 #include "model/check.h"
+#include "plan/project_facts.h"
 #include "plan/project_needs.h"
 
 namespace ibdetect {
@@ -136,8 +137,11 @@ class BackendChooser {
     if (seen_.facts.get<CudaBuild>().proof.result == KernelProof::Result::not_recorded)
       remark("cuda is on without a trial, because the snapshot is of an earlier release");
     if (project_.name != std::string_view("paddle")) return;
-    for (const std::string& entry : seen_.report.backends.at(Check::cuda).architectures) {
-      const std::size_t letter = entry.substr(0, entry.find('-')).find_first_of("af");
+    const Strings built = split(fact::paddle_architectures(seen_, feature::cuda), ";");
+    for (const std::string& entry : fact::cuda_architectures_from(seen_, "0")) {
+      const std::size_t letter = entry.find_first_of("af");
+      if (!std::ranges::contains(built, entry.substr(0, letter)))
+        return remark("paddle gets PTX, and no native code, for " + entry + " and later");
       if (letter == std::string::npos) continue;
       remark("paddle cannot be given " + entry + ", so it builds " + entry.substr(0, letter) +
              ", which runs on the same GPUs");

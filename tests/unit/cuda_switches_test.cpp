@@ -118,6 +118,7 @@ TEST_F(Switches, CudaIsOffForADriverThatCannotRunIt) {
 TEST_F(Switches, PaddleGetsPlainArchitecturesAndByDefaultNoneAbove90) {
   set_nvcc(cuda, "compute_80 compute_90 compute_100");
   EXPECT_THAT(flags("paddle"), IsSupersetOf({"-DCUDA_ARCH_BIN=80;90", "-Dcuda_arch_ptx=90"}));
+  EXPECT_THAT(messages("paddle"), HasSubstr("no native code, for 100 and later"));
   machine.variables["CUDAARCHS"] = "90a;100f";
   EXPECT_THAT(flags("paddle"), Contains("-DCUDA_ARCH_BIN=90;100"));
   EXPECT_THAT(messages("paddle"), AllOf(HasSubstr("cannot be given 90a, so it builds 90,"),
