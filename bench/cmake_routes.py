@@ -5,6 +5,7 @@ detection, and their noise, out of the figures. A first configure is set beside 
 first, and a later one beside its later one, in which the checks are cached.
 """
 
+import os
 import shutil
 import sys
 from collections.abc import Iterator
@@ -45,9 +46,14 @@ COMPANIONS = {"rdmacm": ("rdma/rdma_cma.h", "rdma_create_id"),
 STOCK_CUDA = """include(CheckLanguage)
 check_language(CUDA)
 find_package(CUDAToolkit)"""
+STOCK_HIP = """set(CMAKE_POLICY_VERSION_MINIMUM 3.5)
+include(CheckLanguage)
+check_language(HIP)
+find_package(hip)"""
 FIND = "find_package(IBDetect REQUIRED)"
 FIND_COMPANIONS = f"find_package(IBDetect REQUIRED COMPONENTS link {' '.join(COMPANIONS)})"
 FIND_CUDA = "find_package(IBDetect REQUIRED COMPONENTS cuda)"
+FIND_HIP = "find_package(IBDetect REQUIRED COMPONENTS rocm)"
 FIND_BACKENDS = "find_package(IBDetect REQUIRED OPTIONAL_COMPONENTS cuda rocm ipu)"
 
 
@@ -134,6 +140,25 @@ def backends(space: Workspace) -> Iterator[Trial]:
             Row(configure_job(space, f"`find_package`, three backends and verbs, {when} configure",
                               FIND_BACKENDS, all_found, again, **roots), [stock], goal),
         ], runs=runs)
+
+
+def hip(space: Workspace) -> Iterator[Trial]:
+    env = {name: os.environ[name] for name in ("HIPCXX", "HIPFLAGS") if name in os.environ}
+    env["PYTORCH_ROCM_ARCH"] = "gfx90a"
+    settings = [f"{name}={value}" for name, value in env.items()]
+    if "USE_ROCM=ON" not in space.output("env", "CUDA_HOME=/nowhere", *settings, space.program,
+                                         "flags", "gloo"):
+        print("hip: left out, because `ib-detect flags gloo` gives no ROCm", file=sys.stderr)
+        return
+    for again, when, goal, runs in ((False, "first", 0.5, 5), (True, "later", 1.5, 11)):
+        stock = configure_job(
+            space, f"`check_language(HIP)`, `find_package(hip)` and verbs checks, {when} configure",
+            f"{STOCK_HIP}\n{STOCK_VERBS}", "CMAKE_HIP_COMPILER AND hip_FOUND AND VERBS_LINKS",
+            again, **env)
+        ours = configure_job(space, f"`find_package`, HIP and verbs, {when} configure",
+                             FIND_HIP,
+                             "IBDetect_ENABLED AND CMAKE_HIP_COMPILER", again, **env)
+        yield Trial([Row(ours, [stock], goal)], runs=runs)
 
 
 def subdirectory(space: Workspace) -> Iterator[Trial]:

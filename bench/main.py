@@ -33,6 +33,7 @@ GROUPS: dict[str, Callable[[Workspace], Iterator[Trial]]] = {
     "autoconf": names.in_autoconf,
     "python": cmake_routes.python_module,
     "backends": cmake_routes.backends,
+    "hip": cmake_routes.hip,
     "subdirectory": cmake_routes.subdirectory,
 }
 

@@ -66,10 +66,9 @@ std::string without_scratch_names(std::string_view text, const std::string& scra
 
 Child::Child(Command command, Nanoseconds allowed)
     : command_(std::move(command)), allowed_(allowed) {
-  const Started started =
-      (command_.scratch ? make_scratch(command_.source) : Started()).and_then([&] {
-        return spawn(command_.argv);
-      });
+  const Started started = (command_.scratch ? make_scratch() : Started()).and_then([&] {
+    return spawn(command_.argv);
+  });
   if (started) return;
   result_.err = started.error();
   finish(Ending::not_started, 0);
@@ -79,7 +78,8 @@ Child::~Child() {
   if (running()) finish(Ending::timed_out, 0);
 }
 
-Child::Started Child::make_scratch(const std::string& source) {
+Child::Started Child::make_scratch() {
+  const std::string& source = command_.source;
   // Batch systems often leave TMPDIR naming a folder that is gone, and compilers cope with that.
   const char* preferred = std::getenv("TMPDIR");
   int error = 0;
@@ -90,7 +90,7 @@ Child::Started Child::make_scratch(const std::string& source) {
       error = errno;
       continue;
     }
-    error = source.empty() ? 0 : write_atomically(folder + "/source", source);
+    error = source.empty() ? 0 : write_atomically(join_path(folder, command_.source_name), source);
     if (error == 0) {
       scratch_ = folder;
       return {};

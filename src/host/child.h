@@ -36,7 +36,7 @@ class Child {
  private:
   using Started = std::expected<void, std::string>;
 
-  Started make_scratch(const std::string& source);
+  Started make_scratch();
   Started spawn(Strings words);
   void start_next_step();
   void stop();

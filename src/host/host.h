@@ -47,11 +47,12 @@ struct Command {
   Strings env = {};  ///< NAME=value, over the inherited environment
   /// Run with a private TMPDIR, in which "<scratch>/" in an argument names a file.
   bool scratch = false;
-  std::string source = {};  ///< written to <scratch>/source first, if not empty
+  std::string source = {};  ///< written to <scratch>/`source_name` first, if not empty
   /// Further programs with their arguments. Each runs in the same scratch folder, with a deadline
   /// of its own, if the one before it succeeded. Their outputs are joined.
   std::vector<Strings> then = {};
   int patience = 1;  ///< how many times the usual deadline it gets
+  const char* source_name = "source";
 };
 
 enum class Ending { exited, signalled, timed_out, flooded, not_started, unrecorded };

@@ -26,7 +26,7 @@ struct GpuHabits {
   bool needs_cuda_cxx20 = false;
   bool drops_cuda_flags = false;  ///< it overwrites those of the user
   bool calls_hipcc = false;
-  bool loads_rocm_libraries = false;  ///< as CMake packages
+  bool loads_rocm_libraries = false;  ///< as CMake packages, and under ROCM_PATH
 };
 
 /// Options with the environment's settings filled in and every path absolute.

@@ -50,7 +50,7 @@ void plan_rocm(const PackageQuestion& question, const Examination& seen,
                const BuildPlan& gloos_plan, PackagePlan& plan) {
   if (!std::ranges::contains(gloos_plan.features_on, feature::rocm)) return;
   for (const BuildPlan::Assignment& given : gloos_plan.switches) {
-    if (given.name.starts_with("CMAKE_HIP_COMPILER") ||
+    if (given.name.starts_with("CMAKE_HIP_COMPILER") || given.name == "CMAKE_HIP_PLATFORM" ||
         given.name == "CMAKE_POLICY_VERSION_MINIMUM")
       plan.steering.push_back(given);
   }

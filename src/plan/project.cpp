@@ -51,6 +51,7 @@ const Project& gloo_project() {
     {"USE_ROCM", rocm},
     {"hip_ROOT", rocm, value, fact::root},
     {"CMAKE_POLICY_VERSION_MINIMUM", rocm, value, fact::hip_policy_version},
+    {"CMAKE_HIP_PLATFORM", rocm, value, nullptr, "amd"},  // else CMake asks any hipconfig
     {"CMAKE_HIP_COMPILER", rocm, value, fact::language_compiler},
     {"CMAKE_HIP_COMPILER_ROCM_ROOT", rocm, value, fact::root},
     {link_exclusion_variable, rocm, proved, fact::dirs_to_exclude},

@@ -67,7 +67,6 @@ def builds(box, switches, **env):
     ({"HIPFLAGS": "--hip-device-lib-path=/nowhere"}, "cannot find"),
     ({"PYTORCH_ROCM_ARCH": "gfx90a:nonsense+"}, "invalid target ID"),
     ({"CXX": "c++ -Wl,--wrap=hipLaunchKernel"}, "undefined reference"),
-    ({"HIP_PLATFORM": "nvidia"}, "export HIP_PLATFORM=amd"),
 ])
 def test_rocm_is_on_exactly_where_the_project_builds(box, hip, change, cause):
     env = hip | {"PYTORCH_ROCM_ARCH": "gfx90a"} | change
@@ -77,6 +76,14 @@ def test_rocm_is_on_exactly_where_the_project_builds(box, hip, change, cause):
         switches, _ = gloo_flags(box, USE_ROCM="ON", **env)
     assert is_on == builds(box, switches, **env), remarks
     assert cause is None or (cause in remarks and is_on == (not cause))
+
+
+def test_the_platform_is_amd_unless_the_user_says_otherwise(box, hip):
+    env = hip | {"PYTORCH_ROCM_ARCH": "gfx90a"}
+    switches, remarks = gloo_flags(box, HIP_PLATFORM="nvidia", **env)
+    assert "-DUSE_ROCM=OFF" in switches and "export HIP_PLATFORM=amd" in remarks
+    env["PATH"] = f"{box.script('other/hipconfig', 'printf nvidia').parent}:{box.env['PATH']}"
+    assert builds(box, gloo_flags(box, **env)[0], **env)
 
 
 def test_rocm_is_off_where_its_cmake_package_finds_no_runtime_for_clang(box, hip):

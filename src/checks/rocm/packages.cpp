@@ -23,7 +23,7 @@ endif()
 
 function(load package)
   find_package(${package} CONFIG REQUIRED PATHS "${hip_ROOT}" NO_DEFAULT_PATH)
-  if(CMAKE_HIP_PLATFORM MATCHES "^nv" OR HIP_PLATFORM MATCHES "^nv")
+  if("${CMAKE_HIP_PLATFORM} ${HIP_PLATFORM} $ENV{HIP_PLATFORM}" MATCHES "nvidia|nvcc")
     message(FATAL_ERROR "HIP's platform is NVIDIA")
   endif()
   # Later releases link the file that clang names, whether it is there or not.
@@ -34,9 +34,6 @@ endfunction()
 
 # enable_language() also loads hip-lang in a try_compile(), which lacks the project's variables.
 if(NOT HIP_IS_ENABLED)
-  if(NOT CMAKE_HIP_PLATFORM)
-    execute_process(COMMAND hipconfig --platform OUTPUT_VARIABLE CMAKE_HIP_PLATFORM ERROR_QUIET)
-  endif()
   load(hip-lang)
 endif()
 foreach(name IN LISTS PROJECTS_VARIABLES)
@@ -48,6 +45,8 @@ foreach(package IN LISTS LIBRARIES)
   find_package(${package} CONFIG REQUIRED)
 endforeach()
 )cmake";
+
+constexpr const char* policy_variable = "CMAKE_POLICY_VERSION_MINIMUM";
 
 /// CMake's first error on one line, without its place and its call stack.
 std::string first_error_in(std::string_view errors) {
@@ -94,10 +93,13 @@ HipPackages::HipPackages(Survey& survey, const Toolkit& toolkit, const std::stri
   define("PROJECTS_VARIABLES", join(given, ";"));
   for (const std::string& name : given) define("PROJECTS_" + name, settings.cmake.first(name));
   command_ = {.key = "hip-packages",
-              .argv = {cmake, "-E", "rename", "<scratch>/source", "<scratch>/CMakeLists.txt"},
+              .argv = configure,
               .scratch = true,
               .source = loading_project,
-              .then = {configure}};
+              .source_name = "CMakeLists.txt"};
+  std::string& policy = survey.facts.edit<HipFacts>().policy_version;
+  policy = settings.cmake.first(remembered_hip_prefix + std::string("POLICY"));
+  if (!policy.empty()) define_too(policy_variable, policy);
   survey.host.start(command_);
 }
 
@@ -116,21 +118,27 @@ std::optional<Obstacle> HipPackages::load_libraries(const Toolkit& toolkit) {
 
 void HipPackages::define_too(const std::string& name, const std::string& value) {
   command_.key += " " + name;
-  command_.then[0].push_back("-D" + name + "=" + value);
+  command_.argv.push_back("-D" + name + "=" + value);
+}
+
+void HipPackages::allow_old_policies() {
+  std::string& policy = survey_.facts.edit<HipFacts>().policy_version;
+  if (command_.argv.empty() || !policy.empty()) return;
+  const Process& run = survey_.host.run(command_);
+  if (run.succeeded() || !run.err.contains(policy_variable)) return;
+  policy = "3.5";
+  define_too(policy_variable, policy);
+  survey_.host.start(command_);
 }
 
 std::optional<Obstacle> HipPackages::load() {
   if (command_.argv.empty()) return std::nullopt;
+  allow_old_policies();
   const Process* run = &survey_.host.run(command_);
-  const auto run_again_with = [&](const std::string& name, const std::string& value) {
-    define_too(name, value);
+  if (run->ending == Ending::exited && run->code != 0) {
+    define_too("WITH_CXX", "ON");  // the stand-in must not be the cause
     run = &survey_.host.run(command_);
-  };
-  const auto has_failed = [&] { return run->ending == Ending::exited && run->code != 0; };
-  const std::string policy_variable = "CMAKE_POLICY_VERSION_MINIMUM";
-  if (has_failed() && run->err.contains(policy_variable))
-    run_again_with(policy_variable, survey_.facts.edit<HipFacts>().policy_version = "3.5");
-  if (has_failed()) run_again_with("WITH_CXX", "ON");  // the stand-in must not be the cause
+  }
   if (run->succeeded() || run->ending == Ending::unrecorded) return std::nullopt;
   if (run->ending == Ending::timed_out)
     return Obstacle{"CMake did not load ROCm's packages in time", "Raise IBDETECT_TIMEOUT."};

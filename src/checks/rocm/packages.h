@@ -17,6 +17,8 @@ class HipPackages {
   /// Starts CMake, if there is one. `clang` is the compiler for HIP.
   HipPackages(Survey& survey, const Toolkit& toolkit, const std::string& clang);
 
+  /// Starts CMake again, if it has refused a package as too old. load() does this too.
+  void allow_old_policies();
   /// Why the packages do not load. Nothing if they do, or if a snapshot does not say.
   std::optional<Obstacle> load();
   /// The same for the libraries' packages, after load(). It leaves out those that are missing.

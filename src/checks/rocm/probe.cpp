@@ -138,12 +138,13 @@ constexpr BackendInfo rocm_backend = {
 
 constinit const CheckInfo rocm_check = {
     .passes_when = "ROCm's toolkit is found",
-    .cmake_variables = {rocm_root_variables, "CMAKE_HIP_ARCHITECTURES CMAKE_HIP_COMPILER",
-                        "CMAKE_HIP_COMPILER_ARG1 CMAKE_HIP_COMPILER_TARGET CMAKE_HIP_FLAGS",
-                        "CMAKE_PLATFORM_INFO_DIR _IBDETECT_ROCM_ROOT _IBDETECT_ROCM_HIPCXX",
-                        "_IBDETECT_ROCM_HIPFLAGS _IBDETECT_ROCM_PYTORCH_ROCM_ARCH CMAKE_COMMAND",
-                        "CMAKE_HIP_IMPLICIT_LINK_DIRECTORIES CMAKE_HIP_PLATFORM",
-                        hip_package_variables},
+    .cmake_variables =
+        {rocm_root_variables, "CMAKE_HIP_ARCHITECTURES CMAKE_HIP_COMPILER",
+         "CMAKE_HIP_COMPILER_ARG1 CMAKE_HIP_COMPILER_TARGET CMAKE_HIP_FLAGS",
+         "CMAKE_PLATFORM_INFO_DIR _IBDETECT_ROCM_ROOT _IBDETECT_ROCM_HIPCXX",
+         "_IBDETECT_ROCM_HIPFLAGS _IBDETECT_ROCM_PYTORCH_ROCM_ARCH CMAKE_COMMAND",
+         "CMAKE_HIP_IMPLICIT_LINK_DIRECTORIES CMAKE_HIP_PLATFORM _IBDETECT_ROCM_POLICY",
+         hip_package_variables},
     .backend = &rocm_backend,
     .probe = probe_rocm,
 };

@@ -207,24 +207,25 @@ void try_hip(Survey& survey, Toolkit& toolkit) {
   if (clang.size() == 1 && host.is_file(clang[0])) toolkit.language_compiler = clang[0];
   hip.plain_clang_dir =
       parent_of(name_of(clang[0]) == "clang++" ? clang[0] : host.real_path(clang[0]));
+  HipPackages packages(survey, toolkit, clang[0]);
   toolkit.compiler_architectures = targets_known_to(host, clang[0]);
   clang.append_range(users_hip_flags(host, survey.settings));
 
-  HipPackages packages(survey, toolkit, clang[0]);
   HipTrials trials(survey, toolkit);
   const Strings hipcc = {toolkit.backend.compiler};
   const GpuHabits& habits = survey.settings.habits;
   if (habits.calls_hipcc) trials.start(hipcc);
-  auto obstacle = name_of(clang[0]).contains("hipcc")
+  const bool is_hipcc = name_of(clang[0]).contains("hipcc");
+  if (!is_hipcc) trials.start(clang);
+  packages.allow_old_policies();  // while the kernel is compiled
+  auto obstacle = is_hipcc
                       ? Obstacle{"CMake refuses hipcc as the compiler for HIP", hip_compiler_fix}
                       : trials.obstacle_for(clang, hip_compiler_fix);
-  if (!obstacle) {
-    hip.hidden_device_libraries = trials.hidden_device_libraries(clang);
-    obstacle = packages.load();
-  }
+  if (!obstacle) obstacle = packages.load();
   if (obstacle) {
     toolkit.settle(feature::hip_language, obstacle);
   } else if (habits.loads_rocm_libraries) {
+    hip.hidden_device_libraries = trials.hidden_device_libraries(clang);
     toolkit.settle(feature::whole_packages, packages.load_libraries(toolkit));
   }
   if (habits.calls_hipcc) {
@@ -234,6 +235,7 @@ void try_hip(Survey& survey, Toolkit& toolkit) {
 
   const Settings& settings = survey.settings;
   hip.to_remember["ROOT"] = toolkit.backend.root;
+  hip.to_remember["POLICY"] = hip.policy_version;
   for (const char* name : {"HIPCXX", "HIPFLAGS", "PYTORCH_ROCM_ARCH"})
     hip.to_remember[name] = lasting_variable(host, settings, name);
   if (enabled_hip_value(host, settings, "CMAKE_HIP_COMPILER").empty()) return;
