@@ -85,6 +85,9 @@ Child::Started Child::make_scratch() {
   int error = 0;
   for (const char* parent : {preferred, "/tmp", "/dev/shm"}) {
     if (parent == nullptr || *parent == '\0') continue;
+    // CMake would take a part of such a path for the whole, and write there.
+    if (std::string_view(command_.source_name).starts_with("CMake") && !cmake_can_carry(parent))
+      continue;
     std::string folder = join_path(parent, "ib-detect.XXXXXX");
     if (::mkdtemp(folder.data()) == nullptr) {
       error = errno;

@@ -24,7 +24,7 @@ struct CMakeVariables {
 /// How the project that asks builds its GPU code, where that changes a trial.
 struct GpuHabits {
   bool needs_cuda_cxx20 = false;
-  bool drops_cuda_flags = false;  ///< it overwrites those of the user
+  bool drops_cuda_flags = false;  ///< on x86-64, it overwrites those of the user
   bool calls_hipcc = false;
   bool loads_rocm_libraries = false;  ///< as CMake packages, and under ROCM_PATH
 };

@@ -40,7 +40,7 @@ void plan_cuda(const PackageQuestion& question, const Examination& seen,
 
   if (build.proof.result != KernelProof::Result::built) return;
   plan.remembered = {{remembered::root, fact::root(seen, feature::cuda)},
-                     {remembered::compiler, fact::nvcc(seen, feature::cuda)},
+                     {remembered::compiler, build.compiler.at(0)},
                      {remembered::host_compiler, build.proof.host_compiler},
                      {remembered::architectures, build.architectures_to_remember}};
 }

@@ -98,7 +98,8 @@ def test_cuda_is_on_exactly_where_a_project_builds(box, conda, downloads, releas
 
 
 @pytest.mark.parametrize("release, archs, cause", [
-    ("13", "80;90a", ""), ("13", "80;80a", "sm_80a"), ("12.6", "80", "curand_mtgp32_kernel.h")])
+    ("13", "80;90a", ""), ("13", "80;80a", "sm_80a"), ("13", "all-major", "sm_110"),
+    ("12.6", "80", "curand_mtgp32_kernel.h")])
 def test_clang_as_the_cuda_compiler_is_tried_too(box, conda, release, archs, cause):
     box.env |= {"CUDACXX": need("clang++-22", "clang-22"), "CUDAARCHS": archs,
                 "CUDA_HOME": str(CUDA if release == "13" else conda)}
@@ -146,6 +147,8 @@ def test_each_project_is_tried_as_it_builds(box, conda, old_cxx):
 
     assert "needs C++20" in remarks("pytorch", CUDAHOSTCXX=old_cxx)
     assert "needs C++20" not in remarks("gloo", CUDAHOSTCXX=old_cxx)
+    box.check(box.program, "snapshot", "--redact", "-o", "node.json", CUDAHOSTCXX=old_cxx)
+    assert "needs C++20" in box.run("flags", "pytorch", "--replay", "node.json").stderr
     nvcc = box.script("wrapper/nvcc", f'NVCC_CCBIN={old_cxx} exec {conda}/bin/nvcc "$@"')
     assert f"-DCMAKE_CUDA_HOST_COMPILER={old_cxx}" in flags(box, "gloo", CUDACXX=nvcc)
     assert "CUDAHOSTCXX=/usr/bin/g++" in "\n".join(flags(box, "pytorch", CUDACXX=nvcc, USE_CUDA=1))
@@ -176,6 +179,13 @@ def test_find_package_keeps_its_answer_and_the_toolkit_that_cmake_enabled(box, c
     assert answer_in(again) == first and "--fresh" not in again.stderr
     other = configure(box, FIND + LANGUAGE, f"-DCUDAToolkit_ROOT={CUDA}")
     assert answer_in(other) == first and "--fresh" in other.stderr
+
+
+def test_find_package_remembers_clang(box, conda):
+    body = FIND + 'message(STATUS "compiler: ${CMAKE_CUDA_COMPILER}")'
+    for env in ({"CUDACXX": "clang++-22"}, {}):
+        result = configure(box, body, CUDA_HOME=CUDA, CUDAARCHS="80", **env)
+        assert "compiler: /usr/bin/clang++-22" in result.stdout
 
 
 def test_find_package_mends_the_link_of_a_language_that_is_enabled_already(box, conda):

@@ -121,10 +121,29 @@ def test_an_older_libstdcxx_of_clangs_is_kept_out_of_the_link(box, hip, old_cxx)
     old = Path(box.check(old_cxx, "-print-file-name=libstdc++.a").strip())
     (box.root / "gcc/8").mkdir(parents=True)
     (box.root / "gcc/8/libstdc++.a").symlink_to(old)
-    hip["HIPFLAGS"] += f" -L{box.root}/gcc/8"
+    box.write("mine/libmine.a", "!<arch>\n")
+    hip["HIPFLAGS"] += f" -L{box.root}/gcc/8 -L {box.root}/mine -lmine"
     switches, _ = gloo_flags(box, PYTORCH_ROCM_ARCH="gfx90a", **hip)
     assert not builds(box, [switch for switch in switches if "EXCLUDE" not in switch], **hip)
     assert builds(box, switches, **hip)
+
+
+def test_a_redacted_snapshot_gives_the_live_switches(box, hip):
+    env = hip | {"PYTORCH_ROCM_ARCH": "gfx90a", "TMPDIR": box.root / "t;mp"}
+    env["TMPDIR"].mkdir()
+    box.check(box.program, "snapshot", "--redact", "-o", "node.json", **env)
+    live, replayed = gloo_flags(box, **env)[0], gloo_flags(box, "--replay", "node.json")[0]
+    assert "-DUSE_ROCM=ON" in replayed and not (box.root / "t").exists()
+    assert [line.split("=")[0] for line in replayed] == [line.split("=")[0] for line in live]
+
+
+def test_the_platform_is_remembered(box, hip):
+    box.write("app/CMakeLists.txt", PROJECT.partition("set(CMAKE_CXX_STANDARD")[0])
+    configure = ["cmake", "-S", "app", "-B", "out", "-DASK=ON"]
+    assert "USE_ROCM=ON" in box.check(*configure, HIP_PLATFORM="amd", PYTORCH_ROCM_ARCH="gfx90a",
+                                      **hip)
+    assert "USE_ROCM=ON" in box.check(*configure)
+    assert "_HIP_PLATFORM:INTERNAL=amd" in (box.root / "out/CMakeCache.txt").read_text()
 
 
 def test_the_trial_is_for_the_targets_gpus(box, hip):

@@ -73,6 +73,7 @@ TEST_F(Switches, ClangAsTheCudaCompilerIsTriedAndSuitsOnlySomeProjects) {
   EXPECT_THAT(messages("gloo"), HasSubstr("cannot build a kernel: a.h:6:1: error: no 'texture'"));
   EXPECT_EQ(takers(Check::cuda), "");
   machine.runs["cuda-clang-steps"] = {};
+  EXPECT_EQ(takers(Check::cuda), all_cuda) << "an earlier snapshot keeps its switches";
   EXPECT_THAT(messages("gloo"), HasSubstr("cuda is on without a trial"));
 }
 
@@ -143,6 +144,11 @@ TEST_F(Switches, AMissingCudaHeaderStopsExactlyTheProjectsThatIncludeIt) {
               header == "cupti.h");
   }
   machine.files = whole;
+  machine.remove(cuda + "/include/nvml.h");
+  machine.files["/mine/nvml.h"] = "";
+  machine.runs["include-dirs"] = {Ending::exited, 0, "",
+                                  "#include <...> search starts here:\n /mine\n"};
+  EXPECT_EQ(takers(Check::cuda), all_cuda) << "the compiler finds that one";
   machine.remove(cuda + "/lib64");
   EXPECT_THAT(messages("pytorch"), HasSubstr("will not build without libcuda.so"));
 }

@@ -49,15 +49,18 @@ TEST_F(Switches, RocmIsOffWhereCmakeCannotLoadHipsPackages) {
   add_whole_rocm();
   machine.add_program("/usr/bin/cmake", "");
   EXPECT_THAT(flags("gloo"), Not(Contains(HasSubstr("POLICY"))));
-  machine.runs["hip-packages"] = {Ending::exited, 1, "",
+  machine.runs["hip-packages"] = {Ending::exited, 1, "-- loading packages",
                                   "CMake Error at hip-config.cmake:9 (find_package):\n"
                                   "  Could not find a package\n  provided by \"amd_comgr\"\n\n"
-                                  "  Or, add -DCMAKE_POLICY_VERSION_MINIMUM=3.5 to try\n"};
+                                  "  Or, 3.3 has been removed from CMake.\n"};
   EXPECT_EQ(takers(Check::rocm), "paddle");
   EXPECT_THAT(messages("gloo"),
               HasSubstr(": Could not find a package provided by \"amd_comgr\" Or"));
   machine.runs["hip-packages CMAKE_POLICY_VERSION_MINIMUM WITH_CXX"] = {Ending::exited, 0};
   EXPECT_THAT(flags("gloo"), Contains("-DCMAKE_POLICY_VERSION_MINIMUM=3.5"));
+  machine.runs.clear();
+  machine.runs["hip-packages"] = {Ending::exited, 127, "", "pyenv: cmake: command not found\n"};
+  EXPECT_EQ(takers(Check::rocm), all_rocm) << "a broken CMake says nothing about ROCm";
   machine.runs["hip-packages"] = {};
   EXPECT_EQ(takers(Check::rocm), all_rocm) << "an earlier snapshot keeps its answer";
 }
@@ -100,7 +103,8 @@ TEST_F(Switches, PytorchNeedsRocmsLibrariesToLoad) {
   add_whole_rocm();
   machine.add_program("/usr/bin/cmake", "");
   machine.runs["hip-packages LIBRARIES"] = machine.runs["hip-packages LIBRARIES WITH_CXX"] = {
-      Ending::exited, 1, "", "CMake Error at a.cmake:1 (message):\n  no libhipsolver_fortran.so\n"};
+      Ending::exited, 1, "-- loading packages",
+      "CMake Error at a.cmake:1 (message):\n  no libhipsolver_fortran.so\n"};
   EXPECT_EQ(takers(Check::rocm), "gloo paddle flexflow");
   EXPECT_THAT(messages("pytorch"), HasSubstr("no libhipsolver_fortran.so"));
 }

@@ -43,6 +43,15 @@ bool has_older_runtime(Host& host, const Strings& dirs, const Strings& others) {
   return has_releases ? natural_less(one, other) : gcc_release_in(dirs) < gcc_release_in(others);
 }
 
+Strings users_library_dirs(const Compiler& compiler) {
+  Strings dirs;
+  for (const std::string& flag :
+       split(replace_all(join(compiler.command, "\n"), "\n-L\n", "\n-L"), "\n")) {
+    if (flag.starts_with("-L")) dirs.push_back(without_parent_steps(flag.substr(2)));
+  }
+  return dirs;
+}
+
 }  // namespace
 
 Compiler as_host_compiler(const Strings& command) {
@@ -64,9 +73,15 @@ Strings add_host_dirs(Host& host, const Compiler& host_compiler, const Compiler&
     const std::string plain = without_parent_steps(dir);
     if (!std::ranges::contains(shared, plain)) add_once(own, plain);
   }
-  if (has_older_runtime(host, hosts, projects)) return own;
-  for (const std::string& dir : own) link.push_back("-L" + dir);
-  return {};
+  const bool is_older = has_older_runtime(host, hosts, projects);
+  const Strings users = users_library_dirs(host_compiler);
+  Strings excluded;
+  for (const std::string& dir : own) {
+    const bool is_wanted =
+        std::ranges::contains(users, dir) && host.list(dir, "libstdc++.").empty();
+    is_older && !is_wanted ? excluded.push_back(dir) : link.push_back("-L" + dir);
+  }
+  return excluded;
 }
 
 }  // namespace ibdetect

@@ -10,7 +10,8 @@ namespace ibdetect {
 Compiler as_host_compiler(const Strings& command);
 
 /// Adds the host compiler's own folders to `link`. If they hold an older libstdc++, which lacks
-/// what the project's C++ may need, it returns them instead, spelt as CMake spells them.
+/// what the project's C++ may need, it returns them instead, spelt as CMake spells them. A
+/// folder that the user's flags name is returned only if it has a libstdc++ itself.
 Strings add_host_dirs(Host& host, const Compiler& host_compiler, const Compiler& project,
                       Strings& link);
 

@@ -37,7 +37,7 @@ std::string named_host_compiler(Host& host, const Settings& settings) {
 }
 
 Strings cuda_flags(Host& host, const Settings& settings) {
-  if (settings.habits.drops_cuda_flags) return {};
+  if (settings.habits.drops_cuda_flags && host.system("arch") == "x86_64") return {};
   std::string flags = settings.cmake.first("CMAKE_CUDA_FLAGS");
   for (const char* variable : {"CMAKE_CUDA_FLAGS", "CUDAFLAGS"}) {
     if (flags.empty()) flags = later_variable(host, variable);

@@ -33,8 +33,9 @@ KernelProof prove_with_clang(Survey& survey, Strings clang, const Toolkit& toolk
   if (proof.result == KernelProof::Result::not_recorded) return proof;
   if (kernel.lacks_a_compiler({clang[0]}, proof) || proof.has_failed()) return proof;
 
+  // Its dry run passes architectures that it cannot build, so each is compiled.
   Trial trial =
-      kernel.trial(command_for("cuda-clang-trial", kernel.architectures.compiled), clang, proof);
+      kernel.trial(command_for("cuda-clang-trial", kernel.architectures.chosen), clang, proof);
   trial.dry_runs.push_back(steps);
   trial.tracing = {"-Wp,-v", "-MD", "-MF", "<scratch>/kernel.d"};
   kernel.read(survey.trials.run(trial), {root}, proof);

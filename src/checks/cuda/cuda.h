@@ -85,7 +85,7 @@ struct CudaBuild {
 
 struct CudaArchitectures {
   Strings chosen;
-  /// Those that the trial compiles for. Each takes a quarter longer, so of a broad list they are
+  /// Those that nvcc's trial compiles for. Each takes a quarter longer, so of a broad list they are
   /// the oldest and the newest, and the compiler is only asked whether it knows the others.
   Strings compiled;
 };

@@ -16,7 +16,10 @@ void add_cuda_extras(Host& host, const Layout& layout, const Compiler& compiler,
         files, [&](const std::string& file) { return !dir_holding(host, dirs, file).empty(); });
   };
   const auto add_headers = [&](Feature extra, const Strings& any_of) {
-    add_extra(host, extra, toolkit, [&] { return holds(layout.include_dirs, any_of); });
+    add_extra(host, extra, toolkit, [&] {
+      return holds(layout.include_dirs, any_of) ||
+             holds(compiler_include_dirs(host, compiler), any_of);
+    });
   };
 
   for (const Feature library : feature::cuda_libraries) {

@@ -182,7 +182,8 @@ void check_proof(const CudaBuild& build, const std::string& version, Judgement& 
             ? "Try again with more space and memory, or with a higher IBDETECT_TIMEOUT."
         : proof.is_users_choice
             ? "Correct that, or name no host compiler, so that the installed ones are tried."
-            : "Correct that, or use another release of CUDA.");
+        : proof.cause.contains("sm_") ? "Set CUDAARCHS to a list without that architecture."
+                                      : "Correct that, or use another release of CUDA.");
   }
   if (build.passed_over.empty()) return;
   judgement.note(Severity::warning, code::cuda_choice_fixed,

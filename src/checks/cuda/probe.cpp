@@ -112,8 +112,11 @@ void find_cuda(Survey& survey) {
 
 void probe_cuda(Survey& survey) {
   find_cuda(survey);
-  if (const auto& prove = survey.work.edit<CudaSearch>().prove)
-    survey.facts.edit<CudaBuild>().proof = prove();
+  const auto& prove = survey.work.edit<CudaSearch>().prove;
+  if (!prove) return;
+  const KernelProof& proof = survey.facts.edit<CudaBuild>().proof = prove();
+  if (proof.result == KernelProof::Result::not_recorded)  // that snapshot keeps its switches
+    survey.facts.edit<Toolkits>()[Check::cuda].settle(feature::compiled_by_nvcc, std::nullopt);
 }
 
 constexpr BackendInfo cuda_backend = {

@@ -20,10 +20,11 @@ else()
   file(WRITE "${CMAKE_BINARY_DIR}/FindThreads.cmake" "set(Threads_FOUND TRUE)")
   set(CMAKE_MODULE_PATH "${CMAKE_BINARY_DIR}")
 endif()
+message(STATUS "loading packages")
 
 function(load package)
   find_package(${package} CONFIG REQUIRED PATHS "${hip_ROOT}" NO_DEFAULT_PATH)
-  if("${CMAKE_HIP_PLATFORM} ${HIP_PLATFORM} $ENV{HIP_PLATFORM}" MATCHES "nvidia|nvcc")
+  if("${CMAKE_HIP_PLATFORM} ${HIP_PLATFORM}" MATCHES "nvidia|nvcc")
     message(FATAL_ERROR "HIP's platform is NVIDIA")
   endif()
   # Later releases link the file that clang names, whether it is there or not.
@@ -78,7 +79,11 @@ HipPackages::HipPackages(Survey& survey, const Toolkit& toolkit, const std::stri
     if (!value.empty()) configure.push_back("-D" + name + "=" + value);
   };
   const bool has_make = !survey.host.find_program("make").empty();
-  configure.append_range(Strings{"-G", has_make ? "Unix Makefiles" : "Ninja"});
+  define("CMAKE_GENERATOR",
+         or_else(settings.cmake.first("CMAKE_GENERATOR"), has_make ? "Unix Makefiles" : "Ninja"));
+  define("CMAKE_MAKE_PROGRAM", settings.cmake.first("CMAKE_MAKE_PROGRAM"));
+  define("HIP_PLATFORM", or_else(settings.cmake.first("HIP_PLATFORM"),
+                                 lasting_variable(survey.host, settings, "HIP_PLATFORM")));
   define("CMAKE_CXX_COMPILER",
          join(find_cxx_compiler(survey.host, settings, compiler).command, ";"));
   define("CMAKE_HIP_COMPILER", clang);
@@ -125,7 +130,7 @@ void HipPackages::allow_old_policies() {
   std::string& policy = survey_.facts.edit<HipFacts>().policy_version;
   if (command_.argv.empty() || !policy.empty()) return;
   const Process& run = survey_.host.run(command_);
-  if (run.succeeded() || !run.err.contains(policy_variable)) return;
+  if (run.succeeded() || !run.err.contains("has been removed from CMake")) return;
   policy = "3.5";
   define_too(policy_variable, policy);
   survey_.host.start(command_);
@@ -139,7 +144,8 @@ std::optional<Obstacle> HipPackages::load() {
     define_too("WITH_CXX", "ON");  // the stand-in must not be the cause
     run = &survey_.host.run(command_);
   }
-  if (run->succeeded() || run->ending == Ending::unrecorded) return std::nullopt;
+  // A CMake that did not get as far as the packages says nothing about them.
+  if (run->succeeded() || !run->out.contains("loading packages")) return std::nullopt;
   if (run->ending == Ending::timed_out)
     return Obstacle{"CMake did not load ROCm's packages in time", "Raise IBDETECT_TIMEOUT."};
   const std::string cause = first_error_in(run->err);

@@ -9,7 +9,7 @@ namespace ibdetect {
 
 /// The project's own variables that those packages read.
 inline constexpr const char* hip_package_variables =
-    "CMAKE_PREFIX_PATH HIP_PLATFORM AMDDeviceLibs_DIR amd_comgr_DIR hsa-runtime64_DIR "
+    "CMAKE_PREFIX_PATH AMDDeviceLibs_DIR amd_comgr_DIR hsa-runtime64_DIR "
     "CLANGRT_BUILTINS HSA_HEADER";
 
 class HipPackages {
@@ -19,7 +19,7 @@ class HipPackages {
 
   /// Starts CMake again, if it has refused a package as too old. load() does this too.
   void allow_old_policies();
-  /// Why the packages do not load. Nothing if they do, or if a snapshot does not say.
+  /// Why the packages do not load. Nothing if they do, or if CMake or a snapshot does not say.
   std::optional<Obstacle> load();
   /// The same for the libraries' packages, after load(). It leaves out those that are missing.
   std::optional<Obstacle> load_libraries(const Toolkit& toolkit);

@@ -236,7 +236,7 @@ void try_hip(Survey& survey, Toolkit& toolkit) {
   const Settings& settings = survey.settings;
   hip.to_remember["ROOT"] = toolkit.backend.root;
   hip.to_remember["POLICY"] = hip.policy_version;
-  for (const char* name : {"HIPCXX", "HIPFLAGS", "PYTORCH_ROCM_ARCH"})
+  for (const char* name : {"HIPCXX", "HIPFLAGS", "HIP_PLATFORM", "PYTORCH_ROCM_ARCH"})
     hip.to_remember[name] = lasting_variable(host, settings, name);
   if (enabled_hip_value(host, settings, "CMAKE_HIP_COMPILER").empty()) return;
   const Strings wished = find_command(host, host.env("HIPCXX"));

@@ -93,7 +93,9 @@ constexpr std::string_view plain_words =
     "nvrtc nvtx orin pascal pcie popart popc poplin popnn popops poprand poptorch poputil ptx "
     "quadro rccl real rocblas rocr rocrand rocthrust rtx runtime sdk smi sramecc tcp tegra tesla "
     "titan tls toolkit torch turing unbound unix uv volta xnack "
-    "zn4gloo9transport7ibverbs12createdeviceerkns1 ";
+    "zn4gloo9transport7ibverbs12createdeviceerkns1 "
+    // The GPU trials, and CMake as it loads ROCm's packages.
+    "amdgcn bc bitcode builtins call clangrt flag ocml package platform removed ";
 
 constexpr std::string_view numbered_words =
     "arm bnxt bond br cc clang compute cp cu cuda cxgb4 cxx deb devtoolset docker efa el em eno "
