@@ -53,18 +53,35 @@ Command KernelProver::steps_with(const std::string& host_compiler) const {
   return steps;
 }
 
-Trial KernelProver::trial_with(const std::string& host_compiler, KernelProof& proof) const {
+Trial KernelProver::trial_with(const std::string& host_compiler,
+                               std::span<const std::string> architectures,
+                               KernelProof& proof) const {
   Command compile = steps_with(host_compiler);
   compile.key = "cuda-trial " + or_else(host_compiler, "default");
   compile.argv = nvcc_with(host_compiler);
-  for (const std::string& entry : kernel_.architectures.compiled)
-    compile.argv.push_back(gencode_for(entry));
+  for (const std::string& entry : architectures) compile.argv.push_back(gencode_for(entry));
   compile.argv.append_range(Strings{"-x", "cu"});
   Trial trial = kernel_.trial(compile, split(host_compiler, ""), proof);
   trial.dry_runs.push_back(steps_with(host_compiler));
   // nvcc's own -MD writes nothing after an error, so each pass of the host compiler is asked.
   trial.tracing = {"-Xcompiler", "-Xpreprocessor,-v,-MD", "--keep", "--keep-dir", "<scratch>"};
   return trial;
+}
+
+/// The first architecture goes all the way to the link. Beside it, the others get only device code.
+std::vector<Trial> KernelProver::start_trials(const std::string& host_compiler,
+                                              KernelProof& proof) const {
+  const std::span<const std::string> all = kernel_.architectures.compiled;
+  std::vector<Trial> trials = {trial_with(host_compiler, all.first(all.empty() ? 0 : 1), proof)};
+  if (all.size() > 1) {
+    Command& others = trials.emplace_back(trial_with(host_compiler, all.subspan(1), proof)).command;
+    others.key += " for other architectures";
+    std::ranges::replace(others.argv, std::string("-c"), std::string("-fatbin"));
+    others.then.clear();
+  }
+  for (const Trial& trial : trials) survey_.trials.start(trial);
+  host_.start(steps_with(host_compiler));
+  return trials;
 }
 
 /// nvcc's last step is the link, for which it calls the host compiler's C++ driver.
@@ -85,9 +102,7 @@ std::string KernelProver::first_choice() const {
 void KernelProver::start() {
   if (kernel_.project.command.empty()) return;
   KernelProof unused;
-  const Trial trial = trial_with(first_choice(), unused);
-  survey_.trials.start(trial);
-  host_.start(trial.dry_runs.back());
+  start_trials(first_choice(), unused);
 }
 
 /// With a host compiler that is too old, nvcc only warns, and goes on without the standard.
@@ -104,15 +119,18 @@ void KernelProver::insist_on_cxx20(KernelProof& proof) const {
 KernelProof KernelProver::attempt(const std::string& host_compiler) const {
   KernelProof proof{.host_compiler = host_compiler};
   if (kernel_.project.command.empty()) {
-    kernel_.read(host_.run(steps_with(host_compiler)), {},
-                 proof);  // says whether this is a snapshot
+    // This says whether the host is a snapshot.
+    kernel_.read(host_.run(steps_with(host_compiler)), {}, proof);
     return proof;
   }
-  const Trial trial = trial_with(host_compiler, proof);
-  survey_.trials.start(trial);
-  const Process& steps = host_.run(trial.dry_runs.back());
-  kernel_.read(steps.succeeded() ? survey_.trials.run(trial) : steps,
-               {parent_of(config_header_), parent_of(host_compiler)}, proof);
+  const std::vector<Trial> trials = start_trials(host_compiler, proof);
+  const Strings folders = {parent_of(config_header_), parent_of(host_compiler)};
+  const Process& steps = host_.run(steps_with(host_compiler));
+  kernel_.read(steps.succeeded() ? survey_.trials.run(trials[0]) : steps, folders, proof);
+  if (proof.result == Result::built && trials.size() > 1) {
+    const Process& others = survey_.trials.run(trials[1]);
+    if (others.ending != Ending::unrecorded) kernel_.read(others, folders, proof);
+  }
   if (proof.result == Result::built && survey_.settings.habits.needs_cuda_cxx20)
     insist_on_cxx20(proof);
   return proof;

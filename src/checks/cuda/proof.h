@@ -1,5 +1,7 @@
 #pragma once
 
+#include <span>
+
 #include "checks/cuda/host_compilers.h"
 #include "checks/cuda/kernel.h"
 
@@ -18,7 +20,10 @@ class KernelProver {
  private:
   [[nodiscard]] Strings nvcc_with(const std::string& host_compiler) const;
   [[nodiscard]] Command steps_with(const std::string& host_compiler) const;
-  [[nodiscard]] Trial trial_with(const std::string& host_compiler, KernelProof& proof) const;
+  [[nodiscard]] Trial trial_with(const std::string& host_compiler,
+                                 std::span<const std::string> architectures,
+                                 KernelProof& proof) const;
+  std::vector<Trial> start_trials(const std::string& host_compiler, KernelProof& proof) const;
   [[nodiscard]] std::string nvccs_own_choice() const;
   [[nodiscard]] std::string first_choice() const;
   void insist_on_cxx20(KernelProof& proof) const;
