@@ -34,6 +34,7 @@ int run_configure(Invocation call) {
   Settings& settings = call.settings;
   settings.purpose = Purpose::configure;
   settings.plan_variables = gloo_project().variables();
+  settings.habits.calls_hipcc = true;  // as a makefile may, and CMake may not
   for (const NameQuestion& question : names) settings.optional_names.push_back(question.name);
   for (const char* variable : {"CPPFLAGS", "CFLAGS", "LDFLAGS"})
     settings.build.compiler_flags.append_range(split_words(host.env(variable)));

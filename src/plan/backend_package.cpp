@@ -61,6 +61,14 @@ void plan_rocm(const PackageQuestion& question, const Examination& seen,
 
 }  // namespace
 
+std::optional<Obstacle> obstacle_to_kernels(const Examination& seen, Check backend) {
+  const auto& obstacles = toolkit_of(seen.facts, backend).obstacles;
+  if (!obstacles.contains(feature::hip_language)) return std::nullopt;
+  const Feature last_way =
+      seen.settings.habits.calls_hipcc ? feature::working_hipcc : feature::hip_language;
+  return obstacles.contains(last_way) ? std::optional(obstacles.at(last_way)) : std::nullopt;
+}
+
 void plan_backends(const PackageQuestion& question, const Examination& seen,
                    const BuildPlan& gloos_plan, PackagePlan& plan) {
   const Report& report = seen.report;

@@ -2,7 +2,6 @@
 
 #include "checks/build/facts.h"
 #include "checks/build/names.h"
-#include "checks/rocm/rocm.h"
 #include "ibdetect/detect.h"
 #include "plan/backend_package.h"
 #include "plan/link_recipe.h"
@@ -62,8 +61,11 @@ void plan_macros(const Examination& seen, const Project& gloo, const BuildPlan& 
     const auto stops_it = [&](const Note& note) {
       return note.check == backend && note.effect() == Effect::stops_backend;
     };
-    const bool found = report.passed(backend) && std::ranges::none_of(seen.notes, stops_it) &&
-                       !toolkit_of(seen.facts, backend).obstacles.contains(feature::hip_language);
+    bool found = report.passed(backend) && std::ranges::none_of(seen.notes, stops_it);
+    if (const auto obstacle = found ? obstacle_to_kernels(seen, backend) : std::nullopt) {
+      plan.warnings.push_back(to_string(backend) + (" is off: " + obstacle->text()));
+      found = false;
+    }
     add(found, std::ranges::contains(gloo.backends(), backend)
                    ? std::ranges::contains(gloos_plan.features_on, Feature{backend})
                    : found);

@@ -93,7 +93,15 @@ def test_rocm_is_off_where_its_cmake_package_finds_no_runtime_for_clang(box, hip
     assert "-DUSE_ROCM=OFF" in switches and "libclang-rt-dev" in remarks
     assert not builds(box, gloo_flags(box, USE_ROCM="ON", **env)[0], **env)
     asked = box.call("cmake", "--fresh", "-S", "app", "-B", "out", "-DASK=ON", **env)
-    assert "IBDETECT_HAVE_ROCM=0" in asked.stdout
+    assert "IBDETECT_HAVE_ROCM=0" in asked.stdout and "libclang-rt-dev" in asked.stderr
+
+
+def test_other_build_tools_get_rocm_where_only_hipcc_builds(box, hip):
+    env = {"HIPFLAGS": "--hip-device-lib-path=/nowhere", "PYTORCH_ROCM_ARCH": "gfx90a"}
+    for cxx, value in [("c++", 1), ("c++ -Wl,--wrap=hipLaunchKernel", 0)]:
+        result = box.run("configure", "-o", "out", "--with", "rocm", CXX=cxx, **env)
+        assert f"IBDETECT_HAVE_ROCM {value}" in (box.root / "out/ibdetect_config.h").read_text()
+        assert ("rocm is off" in result.stderr) == (not value)
 
 
 def test_rocm_is_off_until_cmake_can_find_what_its_packages_need(box, hip):
